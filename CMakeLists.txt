@@ -1,0 +1,33 @@
+cmake_minimum_required(VERSION 3.22)
+project(molweave VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Graph neural networks on molecules")
+
+option(MOLWEAVE_CHEM "Build the parts that need RDKit: chem, pipeline and the program" ON)
+option(MOLWEAVE_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
+option(MOLWEAVE_BENCHMARKS "Build the benchmarks' programs" ${PROJECT_IS_TOP_LEVEL})
+option(MOLWEAVE_WERROR "Treat the compiler's warnings as errors" OFF)
+set(MOLWEAVE_SANITIZE "" CACHE STRING "Sanitizers to build with, as -fsanitize takes them")
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(Toolchain)
+include(Dependencies)
+
+add_subdirectory(core)
+add_subdirectory(layers)
+add_subdirectory(models)
+add_subdirectory(train)
+add_subdirectory(io)
+if(MOLWEAVE_CHEM)
+  add_subdirectory(chem)
+  add_subdirectory(pipeline)
+  add_subdirectory(cli)
+endif()
+
+if(MOLWEAVE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+  add_subdirectory(examples)
+endif()
+if(MOLWEAVE_BENCHMARKS)
+  add_subdirectory(benchmarks)
+endif()

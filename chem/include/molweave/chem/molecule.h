@@ -1,0 +1,52 @@
+// Molecule: what a network needs to know of a molecule, in a few hundred bytes.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "molweave/core/index.h"
+
+namespace molweave {
+
+/// A tetrahedral centre's CIP label. Unlike RDKit's chiral tag, it does not depend on how the
+/// molecule was written.
+enum class Chirality : std::uint8_t { kNone, kR, kS, kPseudoR, kPseudoS };
+
+enum class Hybridization : std::uint8_t { kS, kSp, kSp2, kSp2d, kSp3, kSp3d, kSp3d2, kOther };
+
+enum class BondType : std::uint8_t { kSingle, kDouble, kTriple, kAromatic, kOther };
+
+enum class BondStereo : std::uint8_t { kNone, kAny, kZ, kE, kCis, kTrans, kOther };
+
+struct Atom {
+  std::uint8_t element = 0;  ///< The atomic number; 0 for `*`.
+  std::uint8_t degree = 0;   ///< Neighbours, hydrogens included.
+  std::int8_t charge = 0;
+  std::uint8_t hydrogens = 0;  ///< Those that are not atoms of the graph.
+  Chirality chirality = Chirality::kNone;
+  Hybridization hybridization = Hybridization::kOther;
+  bool aromatic = false;
+  float mass = 0;
+
+  bool operator==(const Atom&) const = default;
+};
+
+struct Bond {
+  Id begin = 0;  ///< Positions among the molecule's atoms.
+  Id end = 0;
+  BondType type = BondType::kSingle;
+  BondStereo stereo = BondStereo::kNone;
+  bool conjugated = false;
+  bool in_ring = false;
+
+  bool operator==(const Bond&) const = default;
+};
+
+struct Molecule {
+  std::vector<Atom> atoms;
+  std::vector<Bond> bonds;
+
+  bool operator==(const Molecule&) const = default;
+};
+
+}  // namespace molweave

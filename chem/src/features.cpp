@@ -1,0 +1,129 @@
+#include "molweave/chem/features.h"
+
+#include <array>
+#include <numeric>
+
+#include "molweave/core/detail/fail.h"
+#include "molweave/core/detail/numbering.h"
+
+namespace molweave {
+namespace {
+
+// Writes one feature vector, block by block, into zeros.
+class FeatureWriter {
+ public:
+  explicit FeatureWriter(float* out) : next_(out) {}
+
+  // Values past the last slot land in it: it is the block's "other".
+  template <class Value>
+  void one_hot(Value value, int slots) {
+    next_[std::min(static_cast<int>(value), slots - 1)] = 1;
+    next_ += slots;
+  }
+
+  void number(float value) { *next_++ = value; }
+  void flag(bool value) { number(value ? 1 : 0); }
+
+ private:
+  float* next_;
+};
+
+int element_slot(int element) {
+  constexpr int kIodine = 53;
+  if (element >= 1 && element <= 36) return element - 1;
+  return element == kIodine ? 36 : 37;
+}
+
+auto charge_slot(int charge) {
+  constexpr std::array kCharges = {-1, -2, 1, 2, 0};
+  return std::ranges::find(kCharges, charge) - kCharges.begin();
+}
+
+void write_features(const Atom& atom, FeatureWriter out) {
+  out.one_hot(element_slot(atom.element), 38);
+  out.one_hot(atom.degree, 7);
+  out.one_hot(charge_slot(atom.charge), 6);
+  out.one_hot(atom.chirality, 5);
+  out.one_hot(atom.hydrogens, 6);
+  out.one_hot(atom.hybridization, 8);
+  out.flag(atom.aromatic);
+  out.number(atom.mass * 0.01F);
+}
+
+void write_features(const Bond& bond, FeatureWriter out) {
+  out.flag(false);  // "No bond", which only reactions have.
+  for (const BondType type :
+       {BondType::kSingle, BondType::kDouble, BondType::kTriple, BondType::kAromatic}) {
+    out.flag(bond.type == type);
+  }
+  out.flag(bond.conjugated);
+  out.flag(bond.in_ring);
+  out.one_hot(bond.stereo, 7);
+}
+
+template <class... Fields>
+std::uint64_t packed(Fields... fields) {
+  std::uint64_t bits = 0;
+  ((bits = bits << 8 | static_cast<std::uint8_t>(fields)), ...);
+  return bits;
+}
+
+struct TypeHash {
+  std::uint64_t operator()(const Atom& atom) const {
+    return packed(atom.element, atom.charge, atom.chirality, atom.degree, atom.hydrogens,
+                  atom.hybridization, atom.aromatic);
+  }
+  std::uint64_t operator()(const Bond& bond) const {
+    return packed(bond.type, bond.stereo, bond.conjugated, bond.in_ring);
+  }
+};
+
+template <class Type>
+Tensor feature_table(const std::vector<Type>& types, Index width) {
+  Tensor table = zeros({std::ssize(types), width});
+  float* row = table.mutable_values<float>().data();
+  for (const Type& type : types) {
+    write_features(type, FeatureWriter(row));
+    row += width;
+  }
+  return table;
+}
+
+}  // namespace
+
+GraphBatch make_batch(std::span<const Molecule> molecules) {
+  std::vector<Index> rows(molecules.size());
+  std::iota(rows.begin(), rows.end(), 0);
+  return make_batch(molecules, rows);
+}
+
+GraphBatch make_batch(std::span<const Molecule> molecules, std::span<const Index> rows) {
+  GraphBatchParts parts;
+  detail::Numbering<Atom, TypeHash> atom_types(64);
+  detail::Numbering<Bond, TypeHash> bond_types(32);
+  for (const Index row : rows) {
+    if (row < 0 || row >= std::ssize(molecules)) {
+      detail::fail<RangeError>("make_batch: row {} is outside [0, {})", row, molecules.size());
+    }
+    const Molecule& molecule = molecules[row];
+    const auto first_atom = static_cast<Id>(parts.atom_types.size());
+    const auto atom_count = static_cast<Id>(molecule.atoms.size());
+    parts.atom_counts.push_back(atom_count);
+    for (const Atom& atom : molecule.atoms) parts.atom_types.push_back(atom_types.number(atom));
+    for (Bond bond : molecule.bonds) {
+      for (const Id atom : {std::exchange(bond.begin, 0), std::exchange(bond.end, 0)}) {
+        if (atom < 0 || atom >= atom_count) {
+          detail::fail<RangeError>("make_batch: molecule {} has {} atoms and a bond to atom {}",
+                                   row, atom_count, atom);
+        }
+        parts.bond_atoms.push_back(first_atom + atom);
+      }
+      parts.bond_types.push_back(bond_types.number(bond));
+    }
+  }
+  parts.atom_table = feature_table(atom_types.keys(), kAtomFeatures);
+  parts.bond_table = feature_table(bond_types.keys(), kBondFeatures);
+  return GraphBatch(std::move(parts));
+}
+
+}  // namespace molweave

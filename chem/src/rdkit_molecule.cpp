@@ -1,0 +1,118 @@
+// RDKit's enumerations are mapped by name: their numbers differ between its versions.
+#include "rdkit_molecule.h"
+
+#include <GraphMol/RingInfo.h>
+
+// Debian installs this header outside its usual folder.
+#if __has_include(<GraphMol/CIPLabeler/CIPLabeler.h>)
+#include <GraphMol/CIPLabeler/CIPLabeler.h>
+#else
+#include <CIPLabeler/CIPLabeler.h>
+#endif
+
+#include "molweave/core/detail/fail.h"
+
+namespace molweave::detail {
+namespace {
+
+Hybridization hybridization_of(const RDKit::Atom& atom) {
+  switch (atom.getHybridization()) {
+    case RDKit::Atom::S: return Hybridization::kS;
+    case RDKit::Atom::SP: return Hybridization::kSp;
+    case RDKit::Atom::SP2: return Hybridization::kSp2;
+    case RDKit::Atom::SP2D: return Hybridization::kSp2d;
+    case RDKit::Atom::SP3: return Hybridization::kSp3;
+    case RDKit::Atom::SP3D: return Hybridization::kSp3d;
+    case RDKit::Atom::SP3D2: return Hybridization::kSp3d2;
+    default: return Hybridization::kOther;
+  }
+}
+
+BondType type_of(const RDKit::Bond& bond) {
+  switch (bond.getBondType()) {
+    case RDKit::Bond::SINGLE: return BondType::kSingle;
+    case RDKit::Bond::DOUBLE: return BondType::kDouble;
+    case RDKit::Bond::TRIPLE: return BondType::kTriple;
+    case RDKit::Bond::AROMATIC: return BondType::kAromatic;
+    default: return BondType::kOther;
+  }
+}
+
+BondStereo stereo_of(const RDKit::Bond& bond) {
+  switch (bond.getStereo()) {
+    case RDKit::Bond::STEREONONE: return BondStereo::kNone;
+    case RDKit::Bond::STEREOANY: return BondStereo::kAny;
+    case RDKit::Bond::STEREOZ: return BondStereo::kZ;
+    case RDKit::Bond::STEREOE: return BondStereo::kE;
+    case RDKit::Bond::STEREOCIS: return BondStereo::kCis;
+    case RDKit::Bond::STEREOTRANS: return BondStereo::kTrans;
+    default: return BondStereo::kOther;
+  }
+}
+
+bool is_tetrahedral(const RDKit::Atom& atom) {
+  return atom.getChiralTag() == RDKit::Atom::CHI_TETRAHEDRAL_CW ||
+         atom.getChiralTag() == RDKit::Atom::CHI_TETRAHEDRAL_CCW;
+}
+
+Chirality label_of(const RDKit::Atom& atom) {
+  std::string label;
+  if (!is_tetrahedral(atom) || !atom.getPropIfPresent(RDKit::common_properties::_CIPCode, label)) {
+    return Chirality::kNone;
+  }
+  if (label == "R") return Chirality::kR;
+  if (label == "S") return Chirality::kS;
+  if (label == "r") return Chirality::kPseudoR;
+  return label == "s" ? Chirality::kPseudoS : Chirality::kNone;
+}
+
+// The fast labelling leaves out centres that are only cis or trans across a ring. The full CIP
+// rules name those, at many times the cost, so they are run only when there is one.
+void label_remaining_centres(RDKit::ROMol& source, std::vector<Atom>& atoms) {
+  try {
+    RDKit::CIPLabeler::assignCIPLabels(source);
+  } catch (const std::runtime_error& error) {
+    fail<InvalidArgument>("cannot name its stereocentres: {}", error.what());
+  }
+  for (const RDKit::Atom* atom : source.atoms()) {
+    Chirality& chirality = atoms[atom->getIdx()].chirality;
+    if (chirality == Chirality::kNone) chirality = label_of(*atom);
+  }
+}
+
+std::uint8_t saturated(unsigned count) { return static_cast<std::uint8_t>(std::min(count, 255U)); }
+
+}  // namespace
+
+Molecule read_molecule(RDKit::ROMol& source) {
+  Molecule molecule;
+  molecule.atoms.reserve(source.getNumAtoms());
+  molecule.bonds.reserve(source.getNumBonds());
+  bool unlabelled_centre = false;
+  for (const RDKit::Atom* atom : source.atoms()) {
+    const unsigned hydrogens = atom->getTotalNumHs();
+    molecule.atoms.push_back({.element = saturated(atom->getAtomicNum()),
+                              .degree = saturated(atom->getDegree() + hydrogens),
+                              .charge = static_cast<std::int8_t>(atom->getFormalCharge()),
+                              .hydrogens = saturated(hydrogens),
+                              .chirality = label_of(*atom),
+                              .hybridization = hybridization_of(*atom),
+                              .aromatic = atom->getIsAromatic(),
+                              .mass = static_cast<float>(atom->getMass())});
+    unlabelled_centre |=
+        is_tetrahedral(*atom) && molecule.atoms.back().chirality == Chirality::kNone;
+  }
+  const RDKit::RingInfo& rings = *source.getRingInfo();
+  for (const RDKit::Bond* bond : source.bonds()) {
+    molecule.bonds.push_back({.begin = static_cast<Id>(bond->getBeginAtomIdx()),
+                              .end = static_cast<Id>(bond->getEndAtomIdx()),
+                              .type = type_of(*bond),
+                              .stereo = stereo_of(*bond),
+                              .conjugated = bond->getIsConjugated(),
+                              .in_ring = rings.numBondRings(bond->getIdx()) > 0});
+  }
+  if (unlabelled_centre) label_remaining_centres(source, molecule.atoms);
+  return molecule;
+}
+
+}  // namespace molweave::detail

@@ -1,0 +1,20 @@
+// Between SMILES, RDKit's molecules and ours. Only source files that need RDKit include this.
+#pragma once
+
+#include <GraphMol/RWMol.h>
+
+#include <memory>
+#include <string_view>
+
+#include "molweave/chem/smiles.h"
+
+namespace molweave::detail {
+
+/// What RDKit's default parse gives, in fewer steps. Throws InvalidArgument with the cause alone.
+std::unique_ptr<RDKit::RWMol> parse_with_rdkit(std::string_view smiles,
+                                               const MoleculeLimits& limits);
+
+/// Reads a sanitized molecule whose stereochemistry has been assigned. May add CIP labels to it.
+Molecule read_molecule(RDKit::ROMol& source);
+
+}  // namespace molweave::detail

@@ -1,0 +1,13 @@
+#include <csignal>
+
+#include "subcommands.h"
+
+int main(int argc, char** argv) {
+  std::signal(SIGPIPE, SIG_IGN);  // A closed pipe becomes a write error, which is reported.
+  namespace cli = molweave::cli;
+  return cli::run(argc, argv,
+                  {{"train", cli::train_command},
+                   {"predict", cli::predict_command},
+                   {"evaluate", cli::evaluate_command},
+                   {"inspect", cli::inspect_command}});
+}

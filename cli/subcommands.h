@@ -1,0 +1,13 @@
+// Each declares its flags and returns what it does; each is in the file of its name.
+#pragma once
+
+#include "command.h"
+
+namespace molweave::cli {
+
+Action train_command(Command& command);
+Action predict_command(Command& command);
+Action evaluate_command(Command& command);
+Action inspect_command(Command& command);
+
+}  // namespace molweave::cli

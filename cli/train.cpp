@@ -1,0 +1,184 @@
+#include "molweave/pipeline/train.h"
+
+#include <cmath>
+#include <memory>
+
+#include "molweave/core/detail/fail.h"
+#include "molweave/io/detail/files.h"
+#include "score_report.h"
+#include "shared_flags.h"
+#include "subcommands.h"
+
+namespace molweave::cli {
+namespace {
+
+struct Flags {
+  std::string data;
+  std::string output;
+  TrainOptions options;
+  std::vector<double> split_sizes = {0.8, 0.1, 0.1};
+  Index seed = 0;
+  bool json = false;
+  // Each has one value, which is what TrainOptions starts as.
+  std::string preset = "plain";
+  std::string model = "dmpnn";
+};
+
+void declare_data(Command& command, Flags& flags) {
+  TrainOptions& options = flags.options;
+  command.group("Data");
+  declare_smiles_columns(command, options.input);
+  command.columns("--target-columns", options.target_columns,
+                  "What to predict [the only candidate]");
+  command.choice("-t,--task-type", options.task_type,
+                 {{"regression", TaskType::kRegression},
+                  {"classification", TaskType::kClassification},
+                  {"multiclass", TaskType::kMulticlass}},
+                 "For all targets [detected for each]");
+  command.choice("--split", options.split.method,
+                 {{"random", SplitMethod::kRandom}, {"scaffold", SplitMethod::kScaffold}},
+                 "How rows are held out");
+  command.numbers("--split-sizes", flags.split_sizes,
+                  "Training, validation and test shares [0.8 0.1 0.1]");
+  command.text("--splits-column", "COLUMN", options.splits_column,
+               "A column of train, val and test");
+  command.exclusive("--splits-column", "--split");
+  command.exclusive("--splits-column", "--split-sizes");
+  command.flag("--train-on-all", options.train_on_all,
+               "After scoring, train the final model on every row");
+}
+
+void declare_network(Command& command, Flags& flags) {
+  NetworkOptions& network = flags.options.network;
+  command.group("Network");
+  command.choice("--preset", flags.preset, {{"plain", "plain"}},
+                 "One D-MPNN of Chemprop's size and schedule");
+  command.choice("--model", flags.model, {{"dmpnn", "dmpnn"}}, "The kind of network");
+  command.integer("--depth", network.depth, 1, 64, "Steps of message passing");
+  command.integer("--message-hidden-dim", network.width, 1, 16384, "Size of a message");
+  command.choice("--aggregation", network.readout.pooling,
+                 {{"norm", Pooling::kScaledSum}, {"sum", Pooling::kSum}, {"mean", Pooling::kMean}},
+                 "How atoms are pooled");
+  command.number("--aggregation-norm", network.readout.divisor, 0.001, 1e6,
+                 "What norm divides the sum by");
+  command.integer("--ffn-num-layers", network.head_layers, 0, 64, "Hidden layers in the head");
+  command.integer("--ffn-hidden-dim", network.head_width, 1, 16384, "Their size");
+  command.number("--dropout", network.dropout, 0, 0.99, "Dropout rate; slows training");
+  command.integer("--ensemble-size", flags.options.ensemble_size, 1, 256, "Networks to average");
+}
+
+void declare_schedule(Command& command, Flags& flags) {
+  Schedule& schedule = flags.options.schedule;
+  command.group("Training");
+  command.integer("--epochs", schedule.epochs, 1, 1'000'000,
+                  "Passes over the data; the best is kept");
+  command.integer("-b,--batch-size", schedule.batch_size, 1, 1'000'000, "Molecules in a step");
+  command.number("--warmup-epochs", schedule.warmup_epochs, 0, 1e6,
+                 "Epochs of rising learning rate");
+  command.number("--init-lr", schedule.initial_rate, 1e-12, 1e6, "First learning rate");
+  command.number("--max-lr", schedule.peak_rate, 1e-12, 1e6, "Learning rate after the warm-up");
+  command.number("--final-lr", schedule.final_rate, 1e-12, 1e6, "Last learning rate");
+  command.integer("--seed", flags.seed, 0, (Index{1} << 53) - 1, "Fixes the split and the weights");
+}
+
+void apply_split_sizes(const std::vector<double>& sizes, SplitOptions& split) {
+  if (!(sizes[0] > 0 && sizes[1] >= 0 && sizes[2] >= 0 &&
+        std::abs(sizes[0] + sizes[1] + sizes[2] - 1) < 1e-6)) {
+    detail::fail<InvalidArgument>(
+        "--split-sizes: {} {} {} must add up to 1, with none negative and the first positive",
+        sizes[0], sizes[1], sizes[2]);
+  }
+  split.validation = sizes[1];
+  split.test = sizes[2];
+}
+
+// A bar on a terminal; in a log, a line for each tenth of the work.
+class ProgressDisplay {
+ public:
+  ProgressDisplay(Console& console, Index epochs) : console_(console), epochs_(epochs) {}
+
+  void operator()(const TrainProgress& now) {
+    if (!started_) started_ = console_.seconds_elapsed();
+    console_.progress([&] {
+      constexpr int kWidth = 16;
+      const std::string done(static_cast<std::size_t>(now.fraction * kWidth), '#');
+      return fmt::format("[{:.<{}}] {}", done, kWidth, status(now));
+    });
+    const int tenths = static_cast<int>(now.fraction * 10 + 1e-9);
+    if (!console_.shows_progress() && tenths > std::exchange(tenths_, tenths))
+      console_.message(status(now));
+  }
+
+ private:
+  std::string status(const TrainProgress& now) const {
+    std::string text = now.networks > 1 ? fmt::format("net {}/{} ", now.network, now.networks) : "";
+    text += fmt::format("epoch {}/{}  loss {:.3f}", now.epoch, epochs_, now.loss);
+    if (now.validation_loss) text += fmt::format("  val {:.3f}", *now.validation_loss);
+    const double spent = console_.seconds_elapsed() - started_.value_or(0);
+    if (spent < 0.2 || now.fraction >= 1) return text;
+    return text +
+           fmt::format("  {} left", format_duration(spent * (1 - now.fraction) / now.fraction));
+  }
+
+  Console& console_;
+  Index epochs_;
+  std::optional<double> started_;
+  int tenths_ = 0;
+};
+
+std::string report(const TrainResult& result, const Flags& flags) {
+  const RowCounts& rows = result.rows;
+  if (flags.json) {
+    const Json json = {{"test", to_json(result.test)},
+                       {"validation", to_json(result.validation)},
+                       {"rows",
+                        {{"train", rows.train},
+                         {"validation", rows.validation},
+                         {"test", rows.test},
+                         {"failed", rows.failed},
+                         {"unlabelled", rows.unlabelled}}},
+                       {"best_epochs", result.best_epochs}};
+    return json.dump(2) + "\n";
+  }
+  if (rows.test > 0) return score_table("test scores", result.test);
+  return rows.validation > 0 ? score_table("validation scores", result.validation) : "";
+}
+
+void run_training(Flags& flags, Console& console) {
+  TrainOptions& options = flags.options;
+  apply_split_sizes(flags.split_sizes, options.split);
+  options.seed = flags.seed;
+  options.input.on_message = console.messages();
+  options.on_progress = ProgressDisplay(console, options.schedule.epochs);
+  if (flags.output == "-")
+    throw InvalidArgument("--output: a model needs a file; the scores go to standard output");
+  detail::check_distinct(flags.output, flags.data);
+  detail::OutputFile{flags.output};  // Fails now, not after the training, if it cannot be written.
+
+  const TrainResult result = train(flags.data, options);
+  result.model.save(flags.output);
+  console.message(
+      fmt::format("wrote {} after {}", flags.output, format_duration(console.seconds_elapsed())));
+  console.result(report(result, flags));
+}
+
+}  // namespace
+
+Action train_command(Command& command) {
+  const auto flags = std::make_shared<Flags>();
+  command.describe(
+      "Train a model on a table of molecules and measurements",
+      "  molweave train solubility.csv -o model.mw\n"
+      "  molweave train tox.csv.gz -o model.mw --target-columns AhR p53 --split scaffold\n"
+      "  molweave train logd.csv -o model.mw --ensemble-size 5 --train-on-all");
+  command.required("DATA", flags->data,
+                   "CSV or a SMILES list, plain or gzipped; - for standard input");
+  command.required("-o,--output", flags->output, "Where to write the model");
+  command.flag("--json", flags->json, "Print the scores as JSON");
+  declare_data(command, *flags);
+  declare_network(command, *flags);
+  declare_schedule(command, *flags);
+  return [flags](Console& console) { run_training(*flags, console); };
+}
+
+}  // namespace molweave::cli

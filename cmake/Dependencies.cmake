@@ -1,0 +1,24 @@
+# Everything comes from the system or from the active conda environment; nothing is downloaded.
+
+if(DEFINED ENV{CONDA_PREFIX})
+  list(APPEND CMAKE_PREFIX_PATH $ENV{CONDA_PREFIX})
+endif()
+
+find_package(TBB CONFIG REQUIRED)
+find_package(hwy CONFIG REQUIRED)
+find_package(fmt CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(Iconv REQUIRED)
+
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+add_library(molweave_xxhash INTERFACE)
+target_include_directories(molweave_xxhash SYSTEM INTERFACE ${XXHASH_INCLUDE_DIR})
+target_compile_definitions(molweave_xxhash INTERFACE XXH_INLINE_ALL)
+
+if(MOLWEAVE_CHEM)
+  find_package(RDKit MODULE REQUIRED
+    COMPONENTS RDGeneral GraphMol SmilesParse CIPLabeler ChemTransforms)
+  find_package(CLI11 CONFIG REQUIRED)
+  find_library(MIMALLOC_LIBRARY mimalloc)
+endif()

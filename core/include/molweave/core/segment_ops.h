@@ -1,0 +1,43 @@
+// Differentiable gathers and reductions over a ready Segments.
+//
+// Data is f32, f64, i32 or i64, of rank 1 or more; a row is everything after the first axis. Rows
+// are combined in their own order, so sorted and unsorted ids, at any thread count, give the same
+// bits. A number of rows that does not fit the Segments throws ShapeError.
+#pragma once
+
+#include <vector>
+
+#include "molweave/core/elementwise.h"
+#include "molweave/core/segments.h"
+#include "molweave/core/tensor.h"
+
+namespace molweave {
+
+/// Gives each row its segment's entry: [segments.count(), ...] -> [segments.size(), ...].
+Tensor gather(const Tensor& table, const Segments& segments);
+
+/// Each of these maps [segments.size(), ...] -> [segments.count(), ...]. Empty segments give 0.
+Tensor segment_sum(const Tensor& data, const Segments& segments);
+/// Integer means are truncated toward zero.
+Tensor segment_mean(const Tensor& data, const Segments& segments);
+/// A NaN anywhere in a segment gives NaN. Tied extremes share the gradient equally.
+Tensor segment_max(const Tensor& data, const Segments& segments);
+Tensor segment_min(const Tensor& data, const Segments& segments);
+
+/// Link i leads from row source.ids()[i] of a table to row target.ids()[i] of a result.
+struct Links {
+  Segments source;
+  Segments target;
+};
+
+struct GatherTerm {
+  Tensor table;
+  Links links;
+};
+
+/// activation(the sum over terms of segment_sum(gather(table, source), target)), in one pass and
+/// without the gathered rows: one step of message passing. Takes one or more terms of one type,
+/// row shape and target count; each result row adds them in order, link by link.
+Tensor gather_sum(const std::vector<GatherTerm>& terms, Activation activation = Activation::kNone);
+
+}  // namespace molweave

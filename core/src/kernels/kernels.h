@@ -1,0 +1,97 @@
+// The seam between ops and the code that computes them.
+//
+// Ops check their arguments, allocate results and divide the work among threads. Kernels trust
+// their arguments and run on one thread. There is a table of them for each instruction set and
+// type.
+#pragma once
+
+#include <span>
+
+#include "molweave/core/detail/adam_step.h"
+#include "molweave/core/elementwise.h"
+#include "molweave/core/tensor.h"
+
+namespace molweave::detail {
+
+enum class UnaryOp : std::uint8_t { kExp, kLog, kSqrt, kTanh, kSigmoid, kSoftplus, kRelu };
+
+enum class BinaryOp : std::uint8_t {
+  kAdd,
+  kSubtract,
+  kMultiply,
+  kDivide,
+  kWherePositive,  // a where b > 0, else 0.
+  kSame,           // 1 where a == b or both are NaN, else 0.
+};
+
+enum class Reduction : std::uint8_t { kSum, kMax, kMin };
+
+/// Elements in a row, or one element that stands for all of them.
+struct Operand {
+  const void* data;
+  bool repeated;
+};
+
+/// Element (row, column) is data[row * row_stride + column * column_stride].
+struct MatrixView {
+  const void* data;
+  Index rows;
+  Index columns;
+  Index row_stride;
+  Index column_stride;
+};
+
+/// out = activation(a * b + bias). b is packed in panels of Kernels::panel_width columns, each of
+/// them row-major and padded with zeros.
+struct Product {
+  MatrixView a;
+  const void* packed_b;
+  Index columns;
+  const void* bias;  // May be null.
+  Activation activation;
+  void* out;
+};
+
+/// Result row r takes in table[rows[j]] for j from offsets[r] up to offsets[r + 1].
+struct RowSource {
+  const void* table;
+  const Id* rows;  // Null stands for 0, 1, 2, ...
+  const Id* offsets;
+};
+
+/// A row that takes in nothing gets the reduction's identity.
+struct RowReduction {
+  Reduction reduction;
+  std::span<const RowSource> sources;
+  Index width;
+  Activation activation;
+  void* out;
+};
+
+struct AdamArrays {
+  void* value;
+  void* mean;
+  void* square;
+  const void* grad;
+};
+
+/// Each kernel computes the elements, panels or rows from `begin` up to `end`.
+struct Kernels {
+  void (*reduce_rows)(const RowReduction&, Index begin, Index end) = nullptr;
+
+  // The rest is there for f32 and f64 only.
+  void (*unary)(UnaryOp, const void* x, void* out, Index begin, Index end) = nullptr;
+  void (*binary)(BinaryOp, Operand a, Operand b, void* out, Index begin, Index end) = nullptr;
+  void (*adam)(const AdamArrays&, const AdamCoefficients&, Index begin, Index end) = nullptr;
+  void (*pack_panels)(const MatrixView& b, void* packed, Index begin, Index end) = nullptr;
+  void (*multiply_rows)(const Product&, Index begin, Index end) = nullptr;
+  Index panel_width = 0;
+};
+
+/// The rows that the product's kernel computes together.
+inline constexpr Index kTileRows = 6;
+
+/// The kernels of the instruction set in use, for any type but bool.
+const Kernels& kernels_for(DType dtype);
+
+}  // namespace molweave::detail

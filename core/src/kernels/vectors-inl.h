@@ -1,0 +1,35 @@
+// Vector helpers that all kernels share. Highway compiles this file once per instruction set.
+#if defined(MOLWEAVE_VECTORS_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef MOLWEAVE_VECTORS_INL_H
+#undef MOLWEAVE_VECTORS_INL_H
+#else
+#define MOLWEAVE_VECTORS_INL_H
+#endif
+
+#include <hwy/highway.h>
+
+#include <cstring>
+
+#include "kernels/kernels.h"
+
+// Arrays of vectors stay in registers only if every loop over them is unrolled.
+#define MOLWEAVE_UNROLL _Pragma("GCC unroll 16")
+
+HWY_BEFORE_NAMESPACE();
+namespace molweave::detail::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+template <class D>
+inline constexpr Index kLanes = static_cast<Index>(hn::MaxLanes(D()));
+
+/// Written with a comparison, because Max would lose NaN.
+template <class D>
+HWY_INLINE hn::Vec<D> rectified(D d, hn::Vec<D> x) {
+  return hn::IfThenZeroElse(hn::Lt(x, hn::Zero(d)), x);
+}
+
+}  // namespace molweave::detail::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

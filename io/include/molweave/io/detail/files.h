@@ -1,0 +1,44 @@
+// Whole files in, and files out that are never left half written. Failures throw FileError.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+
+struct gzFile_s;
+
+namespace molweave::detail {
+
+std::string read_file(const std::filesystem::path& path);
+
+/// Throws if `output` is `input`, under any name.
+void check_distinct(const std::filesystem::path& output, const std::filesystem::path& input);
+
+/// Writes beside the destination, and takes its place in commit(). Without that call, an earlier
+/// file stays as it was. Standard output ("-"), pipes and devices are written directly.
+class OutputFile {
+ public:
+  enum class Compression : std::uint8_t { kNone, kIfNamedGz };
+
+  explicit OutputFile(const std::filesystem::path& path,
+                      Compression compression = Compression::kNone);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  void write(std::string_view bytes);
+  void commit();
+
+ private:
+  void open_beside(const std::filesystem::path& path);
+  [[noreturn]] void fail_with_errno() const;
+
+  std::string name_;
+  std::filesystem::path destination_;
+  std::filesystem::path temporary_;  // Empty when writing directly.
+  int descriptor_ = -1;
+  gzFile_s* compressor_ = nullptr;
+};
+
+}  // namespace molweave::detail

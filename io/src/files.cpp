@@ -1,0 +1,109 @@
+#include "molweave/io/detail/files.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <system_error>
+#include <utility>
+
+#include "molweave/core/detail/fail.h"
+
+namespace molweave::detail {
+
+namespace fs = std::filesystem;
+
+std::string read_file(const fs::path& path) {
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"),
+                                                             std::fclose);
+  std::string bytes;
+  std::array<char, 64 << 10> chunk{};
+  while (file && std::feof(file.get()) == 0 && std::ferror(file.get()) == 0) {
+    bytes.append(chunk.data(), std::fread(chunk.data(), 1, chunk.size(), file.get()));
+  }
+  if (!file || std::ferror(file.get()) != 0) {
+    fail<FileError>("{}: cannot read: {}", path.string(), std::generic_category().message(errno));
+  }
+  return bytes;
+}
+
+void check_distinct(const fs::path& output, const fs::path& input) {
+  std::error_code absent;
+  if (fs::is_regular_file(output, absent) &&
+      fs::equivalent(output, input == "-" ? "/dev/stdin" : input, absent)) {
+    fail<FileError>("{}: refusing to write over an input; choose another output", output.string());
+  }
+}
+
+OutputFile::OutputFile(const fs::path& path, Compression compression)
+    : name_(path == "-" ? "standard output" : path.string()) {
+  std::error_code absent;
+  if (path == "-") {
+    descriptor_ = dup(STDOUT_FILENO);
+  } else if (path.empty() || (fs::exists(path, absent) && !fs::is_regular_file(path, absent))) {
+    descriptor_ = open(path.c_str(), O_WRONLY | O_CLOEXEC);
+  } else {
+    open_beside(path);
+  }
+  if (descriptor_ < 0) fail_with_errno();
+  if (compression == Compression::kIfNamedGz && path.extension() == ".gz") {
+    compressor_ = gzdopen(dup(descriptor_), "wb1");
+    if (compressor_ == nullptr) throw std::bad_alloc();
+  }
+}
+
+// A link is followed, so that it stays a link; an earlier file's permissions are kept.
+void OutputFile::open_beside(const fs::path& path) {
+  std::error_code unresolved;
+  destination_ = fs::weakly_canonical(path, unresolved);
+  if (unresolved) destination_ = path;
+  struct stat earlier {};
+  const bool replacing = stat(destination_.c_str(), &earlier) == 0;
+  if (replacing && access(destination_.c_str(), W_OK) != 0) return;
+  for (int attempt = 0; descriptor_ < 0 && (attempt == 0 || errno == EEXIST); ++attempt) {
+    temporary_ = fmt::format("{}.partial-{}-{}", destination_.string(), getpid(), attempt);
+    descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  }
+  if (descriptor_ >= 0 && replacing) fchmod(descriptor_, earlier.st_mode & 0777);
+}
+
+OutputFile::~OutputFile() {
+  if (compressor_ != nullptr) gzclose(compressor_);
+  if (descriptor_ >= 0) close(descriptor_);
+  if (!temporary_.empty()) unlink(temporary_.c_str());
+}
+
+void OutputFile::fail_with_errno() const {
+  fail<FileError>("{}: cannot write: {}", name_, std::generic_category().message(errno));
+}
+
+void OutputFile::write(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const auto count =
+        compressor_ != nullptr
+            ? static_cast<ssize_t>(gzfwrite(bytes.data(), 1, bytes.size(), compressor_))
+            : ::write(descriptor_, bytes.data(), bytes.size());
+    if (count > 0) {
+      bytes.remove_prefix(count);
+    } else if (compressor_ != nullptr || errno != EINTR) {
+      fail_with_errno();
+    }
+  }
+}
+
+void OutputFile::commit() {
+  if (compressor_ != nullptr && gzclose(std::exchange(compressor_, nullptr)) != Z_OK) {
+    fail_with_errno();
+  }
+  if (temporary_.empty()) return;
+  if (fsync(descriptor_) != 0 || std::rename(temporary_.c_str(), destination_.c_str()) != 0) {
+    fail_with_errno();
+  }
+  temporary_.clear();
+}
+
+}  // namespace molweave::detail

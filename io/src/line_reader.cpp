@@ -1,0 +1,69 @@
+#include "line_reader.h"
+
+#include <algorithm>
+
+#include "molweave/core/detail/fail.h"
+
+namespace molweave::detail {
+
+std::optional<std::string_view> LineReader::next() {
+  std::optional<std::string_view> line;
+  if (ahead_.empty()) {
+    line = read_line();
+  } else {
+    line = current_ = std::move(ahead_.front());
+    ahead_.pop_front();
+  }
+  line_number_ += line ? 1 : 0;
+  return line;
+}
+
+std::optional<std::string_view> LineReader::peek(Index skipped) {
+  while (std::ssize(ahead_) <= skipped) {
+    const std::optional<std::string_view> line = read_line();
+    if (!line) return std::nullopt;
+    ahead_.emplace_back(*line);
+  }
+  return ahead_[skipped];
+}
+
+std::optional<std::string_view> LineReader::read_line() {
+  std::size_t length = 0;
+  // Whether the byte `length` into the line is there, once the buffer has been refilled.
+  const auto available = [&] {
+    while (position_ + length == buffer_.size()) {
+      if (length > kMaxLineBytes) {
+        fail<FileError>("{}:{}: the line is longer than {} MiB", name(),
+                        line_number_ + std::ssize(ahead_) + 1, kMaxLineBytes >> 20);
+      }
+      buffer_.erase(0, position_);
+      position_ = 0;
+      if (!bytes_.read_into(buffer_)) return false;
+    }
+    return true;
+  };
+  while (available()) {
+    const char byte = buffer_[position_ + length++];
+    if (byte == '\r' && available() && buffer_[position_ + length] == '\n') ++length;
+    if (byte == '\r' || byte == '\n') break;
+  }
+  if (length == 0) return std::nullopt;
+  position_ += length;
+  return as_utf8(std::string_view(buffer_).substr(position_ - length, length));
+}
+
+std::string_view LineReader::as_utf8(std::string_view line) {
+  if (std::ranges::all_of(line, [](unsigned char byte) { return byte < 0x80; })) return line;
+  decoded_.clear();
+  if (utf8_.append(line, decoded_) == line.size()) return line;
+  if (!windows_) windows_.emplace("WINDOWS-1252");
+  decoded_.clear();
+  while (true) {
+    line.remove_prefix(windows_->append(line, decoded_));
+    if (line.empty()) return decoded_;
+    decoded_ += "\ufffd";  // One of the five bytes that Windows-1252 leaves undefined.
+    line.remove_prefix(1);
+  }
+}
+
+}  // namespace molweave::detail

@@ -1,0 +1,22 @@
+// A 128-bit name for a piece of content.
+#pragma once
+
+#include <compare>
+#include <cstdint>
+
+namespace molweave::detail {
+
+/// Equal content has equal keys. Unequal content is taken to have unequal keys: among 10^12 keys,
+/// the chance of any collision is near 10^-15.
+struct ContentKey {
+  std::uint64_t low = 0;
+  std::uint64_t high = 0;
+
+  auto operator<=>(const ContentKey&) const = default;
+
+  struct Hash {
+    std::uint64_t operator()(const ContentKey& key) const { return key.low; }
+  };
+};
+
+}  // namespace molweave::detail

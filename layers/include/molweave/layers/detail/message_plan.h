@@ -1,0 +1,43 @@
+// Which rows a D-MPNN computes for a batch, and from which others.
+// docs/architecture.md explains the sharing.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "molweave/core/graph_batch.h"
+#include "molweave/core/segment_ops.h"
+#include "molweave/layers/detail/message_cache.h"
+
+namespace molweave::detail {
+
+enum class Sharing : std::uint8_t {
+  kNone,   // One row for each edge and each atom.
+  kEqual,  // One row for all edges, or atoms, whose surroundings are equal.
+};
+
+/// Every sum in a plan runs in an order fixed by content, so any two plans give the same bits.
+struct MessagePlan {
+  /// The rows that one step computes.
+  struct Step {
+    Links own;      // From the rows of edge_inputs, or of atom_inputs: one link each.
+    Links parents;  // From the messages of the step before, whether computed or recalled.
+  };
+
+  Tensor edge_inputs;  // [kinds of edge, atom features + bond features]
+  Tensor atom_inputs;  // [kinds of atom, atom features]
+  std::vector<Step> edge_steps;
+  Step atom_step;
+  Segments atom_rows;  // The batch's atoms to rows of atom_step.
+  Links molecules;     // Rows of atom_step to molecules, one link for each atom.
+
+  /// For each edge step, what a cache supplied. Empty without a cache. A plan that has these is
+  /// run once by each member of the cache, in order and on one thread.
+  std::vector<std::unique_ptr<RecalledMessages>> recalled;
+};
+
+/// Messages that `cache` holds are left out of the plan, and so is all that only they need.
+MessagePlan plan_messages(const GraphBatch& graph, Index depth, Sharing sharing,
+                          MessageCache* cache = nullptr);
+
+}  // namespace molweave::detail

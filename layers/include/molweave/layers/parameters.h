@@ -1,0 +1,95 @@
+// A network's parameters, how layers declare them, and how a forward pass reads them.
+//
+// Layers are const and hold only the ids of their parameters, so one layer object serves
+// training, prediction and any number of threads.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "molweave/core/random.h"
+#include "molweave/core/tape.h"
+#include "molweave/core/tensor.h"
+
+namespace molweave {
+
+/// A position in a Parameters.
+using ParameterId = Index;
+
+/// Named tensors, in the order in which they were added. A copy is a cheap snapshot.
+class Parameters {
+ public:
+  /// Throws InvalidArgument if the name is taken.
+  ParameterId add(std::string name, Tensor value);
+  std::optional<ParameterId> find(std::string_view name) const;
+
+  Index size() const { return std::ssize(values_); }
+  const std::vector<std::string>& names() const { return names_; }
+  const std::vector<Tensor>& values() const { return values_; }
+  /// For optimizers. Throws RangeError for an id that is not one of these.
+  Tensor& operator[](ParameterId id);
+
+ private:
+  std::vector<std::string> names_;
+  std::vector<Tensor> values_;
+};
+
+/// Makes a parameter's first value.
+using Initializer = std::function<Tensor(RandomKey, const Shape&)>;
+
+/// Uniform within 1 / sqrt(fan_in) of zero, as in PyTorch's linear layers.
+Initializer fan_in_uniform(Index fan_in);
+
+/// A place in the tree of parameter names, given to a layer's constructor. It refers to its
+/// Parameters, and is not kept.
+class Scope {
+ public:
+  /// Declared parameters are added to `parameters`. First values depend on `key` and the name only.
+  Scope(Parameters& parameters, RandomKey key);
+  /// Declared parameters must be in `parameters` already, as after loading.
+  static Scope existing(const Parameters& parameters);
+
+  /// `scope / "head"` names its parameters "head.…".
+  Scope operator/(std::string_view name) const;
+  const std::string& path() const { return path_; }
+
+  /// Throws InvalidArgument for a new name that is taken or an existing one that is missing, and
+  /// ShapeError if the value has another shape.
+  ParameterId parameter(std::string_view name, const Shape& shape,
+                        const Initializer& initializer) const;
+
+ private:
+  Scope() = default;
+
+  const Parameters* known_ = nullptr;
+  Parameters* growing_ = nullptr;  // Null in an existing() scope.
+  RandomKey key_;
+  std::string path_;
+};
+
+/// What one forward pass runs with: the parameters' present values and, in training, a random key.
+class Context {
+ public:
+  /// For prediction. May be shared between threads.
+  explicit Context(const Parameters& parameters);
+  /// For one training step: `tape` watches every parameter. Give each step another key.
+  Context(const Parameters& parameters, Tape& tape, RandomKey key);
+
+  /// Throws RangeError for an id that is not one of the parameters'.
+  const Tensor& operator[](ParameterId id) const;
+  /// All of them, in the form that Tape::gradients() takes.
+  const std::vector<Tensor>& parameters() const { return values_; }
+
+  bool training() const { return training_; }
+  RandomKey key() const { return key_; }
+
+ private:
+  std::vector<Tensor> values_;
+  bool training_ = false;
+  RandomKey key_;
+};
+
+}  // namespace molweave

@@ -1,0 +1,52 @@
+#include "molweave/layers/dense.h"
+
+#include "molweave/core/detail/fail.h"
+#include "molweave/core/matmul.h"
+
+namespace molweave {
+
+Linear::Linear(const Scope& scope, const LinearOptions& options)
+    : weight_(scope.parameter("weight", {options.inputs, options.outputs},
+                              fan_in_uniform(options.inputs))),
+      activation_(options.activation) {
+  if (options.bias)
+    bias_ = scope.parameter("bias", {options.outputs}, fan_in_uniform(options.inputs));
+}
+
+Tensor Linear::operator()(const Context& context, const Tensor& x) const {
+  return linear(x, context[weight_], bias_ ? std::optional(context[*bias_]) : std::nullopt,
+                activation_);
+}
+
+Dropout::Dropout(const Scope& scope, double rate) : name_(scope.path()), rate_(rate) {
+  if (!(rate >= 0 && rate < 1)) {
+    detail::fail<InvalidArgument>("Dropout: rate is {}; expected at least 0 and below 1", rate);
+  }
+}
+
+Tensor Dropout::operator()(const Context& context, const Tensor& x, Index use) const {
+  if (!active(context)) return x;
+  const RandomKey key = context.key().derive(name_).derive(use);
+  return x * (random_bernoulli(key, x.shape(), 1 - rate_, x.dtype()) * (1 / (1 - rate_)));
+}
+
+Mlp::Mlp(const Scope& scope, const MlpOptions& options)
+    : dropout_(scope / "dropout", options.dropout) {
+  Index inputs = options.inputs;
+  const auto add_layer = [&](Index outputs, Activation activation) {
+    layers_.emplace_back(
+        scope / std::to_string(layers_.size()),
+        LinearOptions{.inputs = inputs, .outputs = outputs, .activation = activation});
+    inputs = outputs;
+  };
+  for (const Index width : options.hidden) add_layer(width, Activation::kRelu);
+  add_layer(options.outputs, Activation::kNone);
+}
+
+Tensor Mlp::operator()(const Context& context, const Tensor& x) const {
+  Tensor y = layers_.front()(context, x);
+  for (Index i = 1; i < std::ssize(layers_); ++i) y = layers_[i](context, dropout_(context, y, i));
+  return y;
+}
+
+}  // namespace molweave

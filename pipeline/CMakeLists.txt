@@ -1,0 +1,14 @@
+molweave_library(pipeline
+  SOURCES
+    evaluate.cpp
+    labels.cpp
+    model.cpp
+    molecule_table.cpp
+    predict_file.cpp
+    predictor.cpp
+    scoring.cpp
+    train.cpp
+    training_set.cpp
+  PUBLIC molweave::chem molweave::train
+  PRIVATE molweave::io TBB::tbb)
+add_library(molweave::molweave ALIAS molweave_pipeline)

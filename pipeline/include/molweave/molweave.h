@@ -1,0 +1,23 @@
+// The whole public API.
+#pragma once
+
+#include "molweave/chem/features.h"
+#include "molweave/chem/molecule.h"
+#include "molweave/chem/smiles.h"
+#include "molweave/chem/split.h"
+#include "molweave/core/core.h"
+#include "molweave/layers/dense.h"
+#include "molweave/layers/dmpnn.h"
+#include "molweave/layers/losses.h"
+#include "molweave/layers/parameters.h"
+#include "molweave/layers/readout.h"
+#include "molweave/models/network_options.h"
+#include "molweave/models/target.h"
+#include "molweave/pipeline/evaluate.h"
+#include "molweave/pipeline/model.h"
+#include "molweave/pipeline/predict_file.h"
+#include "molweave/pipeline/predictor.h"
+#include "molweave/pipeline/train.h"
+#include "molweave/train/adam.h"
+#include "molweave/train/metrics.h"
+#include "molweave/train/schedule.h"

@@ -1,0 +1,70 @@
+// Trains a property model on a table of molecules.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+
+#include "molweave/chem/split.h"
+#include "molweave/models/network_options.h"
+#include "molweave/pipeline/input.h"
+#include "molweave/pipeline/model.h"
+#include "molweave/train/metrics.h"
+#include "molweave/train/schedule.h"
+
+namespace molweave {
+
+struct TrainProgress {
+  double fraction = 0;  ///< Of all the training, from 0 to 1.
+  Index network = 1;    ///< The one being trained, from 1, of `networks`.
+  Index networks = 1;
+  Index epoch = 1;  ///< From 1.
+  double loss = 0;  ///< Mean over this epoch so far; regression targets are scaled to unit spread.
+  std::optional<double> validation_loss;  ///< After the last whole epoch.
+};
+
+struct TrainOptions {
+  InputOptions input;
+  /// May be empty if the table has just one column that could be a target.
+  std::vector<std::string> target_columns;
+  /// For all targets. By default each is detected: 0 and 1 are binary, words are classes.
+  std::optional<TaskType> task_type;
+
+  SplitOptions split;
+  /// A column of "train", "val" and "test" that replaces `split`.
+  std::string splits_column;
+  /// After scoring, train again on every row, for as many epochs as validation chose, and return
+  /// that model. The scores stay those of the model that had rows held out.
+  bool train_on_all = false;
+
+  NetworkOptions network;
+  Schedule schedule;
+  Index ensemble_size = 1;  ///< Networks that start from different weights and are averaged.
+  std::uint64_t seed = 0;   ///< Fixes the split and the weights, at any thread count.
+  MoleculeLimits limits;
+
+  /// Called after each step, on the caller's thread. An exception from it stops the training.
+  std::function<void(const TrainProgress&)> on_progress;
+};
+
+struct RowCounts {
+  Index train = 0;
+  Index validation = 0;
+  Index test = 0;
+  Index failed = 0;      ///< Left out for want of a molecule.
+  Index unlabelled = 0;  ///< Left out for want of any label.
+};
+
+struct TrainResult {
+  Model model;
+  Scores validation;
+  Scores test;  ///< Test rows influence nothing else.
+  RowCounts rows;
+  std::vector<Index> best_epochs;  ///< For each network, the epoch that was kept.
+};
+
+/// Throws InvalidArgument for bad options, FileError with the place and cause for bad data, and
+/// Error if the training diverges. Rows whose SMILES fail are reported and left out.
+TrainResult train(const std::filesystem::path& data, const TrainOptions& options = {});
+
+}  // namespace molweave

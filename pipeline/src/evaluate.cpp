@@ -1,0 +1,60 @@
+#include "molweave/pipeline/evaluate.h"
+
+#include <numeric>
+
+#include "labels.h"
+#include "model_access.h"
+#include "molweave/core/detail/fail.h"
+#include "molweave/io/detail/cell_text.h"
+#include "scoring.h"
+
+namespace molweave {
+namespace {
+
+std::vector<std::optional<Index>> find_targets(const detail::MoleculeTable& table,
+                                               std::span<const Target> targets,
+                                               std::span<const std::string> names) {
+  if (!names.empty() && names.size() != targets.size()) {
+    detail::fail<InvalidArgument>("{} target columns were named; the model has {}", names.size(),
+                                  targets.size());
+  }
+  std::vector<std::optional<Index>> columns;
+  for (std::size_t task = 0; task < targets.size(); ++task) {
+    columns.push_back(names.empty() ? table.find_column(targets[task].name)
+                                    : table.column(names[task]));
+  }
+  if (std::ranges::none_of(columns, &std::optional<Index>::has_value)) {
+    detail::fail<FileError>(
+        "{}: no column is named after a target of the model, such as {}; use --target-columns",
+        table.name(), detail::in_quotes(targets.front().name));
+  }
+  return columns;
+}
+
+}  // namespace
+
+Evaluation evaluate(const Predictor& predictor, const std::filesystem::path& data,
+                    const EvaluateOptions& options) {
+  const Model& model = predictor.model();
+  detail::MoleculeTable table(data, options.input, detail::ModelAccess::data(model).smiles_column);
+  const auto columns = find_targets(table, model.targets(), options.target_columns);
+  const detail::Records records = table.read_all();
+  std::vector<Index> rows(records.size());
+  std::iota(rows.begin(), rows.end(), 0);
+
+  std::vector<Prediction> predictions = detail::predict_rows(predictor, table, records, rows);
+  detail::FailureLog failures(table);
+  std::vector<Index> predicted;
+  for (const Index row : rows) {
+    Prediction& prediction = predictions[row];
+    if (prediction.ok()) prediction.error = table.surplus(records, row);
+    prediction.ok() ? predicted.push_back(row) : failures.add(records, row, prediction.error);
+  }
+  const std::vector<double> labels =
+      detail::read_labels(table, records, predicted, model.targets(), columns);
+  return {.scores = detail::score_predictions(model.targets(), predictions, rows, labels),
+          .rows = records.size(),
+          .failed_rows = failures.count()};
+}
+
+}  // namespace molweave

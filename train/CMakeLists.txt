@@ -1,0 +1,7 @@
+molweave_library(train
+  SOURCES
+    adam.cpp
+    fit.cpp
+    metrics.cpp
+    schedule.cpp
+  PUBLIC molweave::models)
