@@ -21,4 +21,9 @@ if(MOLWEAVE_CHEM)
     COMPONENTS RDGeneral GraphMol SmilesParse CIPLabeler ChemTransforms)
   find_package(CLI11 CONFIG REQUIRED)
   find_library(MIMALLOC_LIBRARY mimalloc)
+  if(MOLWEAVE_TESTS)
+    # Measured ChEMBL compounds that RDKit ships, for the demo and the tests.
+    find_path(MOLWEAVE_DEMO_DATA CHEMBL2321810.smi REQUIRED
+      PATHS ${RDKit_INCLUDE_DIR}/../../share/RDKit/Contrib/FreeWilson/data)
+  endif()
 endif()

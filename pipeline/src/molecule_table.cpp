@@ -126,9 +126,12 @@ void MoleculeTable::find_layout(std::string_view wanted) {
   if (header == kNoRow || wanted.empty()) {
     smiles_column_ = likeliest_smiles_column(candidates, header + 1);
   }
-  if (header == kNoRow && resembles_smiles(trimmed(columns_[smiles_column_]))) {
+  // A list's header says "SMILES" or is not taken for one, since a bad row is better than a lost
+  // one.
+  const bool list = !reader_.delimiter();
+  if (header == kNoRow && (list || resembles_smiles(trimmed(columns_[smiles_column_])))) {
     make_up_header();
-    if (reader_.delimiter()) say(fmt::format("{}: there is no header", name()));
+    if (!list) say(fmt::format("{}: there is no header", name()));
   } else if (header == kNoRow && wanted.empty()) {
     say(fmt::format("{}: SMILES are in column {}", name(), in_quotes(column_name(smiles_column_))));
   }

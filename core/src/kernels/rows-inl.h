@@ -23,7 +23,7 @@ HWY_INLINE V combined(V total, V x) {
   } else {
     auto replace = kReduction == Reduction::kMax ? hn::Gt(x, total) : hn::Lt(x, total);
     // Once `total` is NaN no comparison replaces it.
-    if constexpr (hwy::IsFloat<hn::TFromV<V>>()) replace = hn::Or(replace, hn::Ne(x, x));
+    if constexpr (hwy::IsFloat<hn::TFromV<V>>()) replace = hn::Or(replace, hn::IsNaN(x));
     return hn::IfThenElse(replace, x, total);
   }
 }

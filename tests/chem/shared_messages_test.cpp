@@ -1,0 +1,160 @@
+// The D-MPNN on real molecules: against its textbook form, and between its plans.
+#include "molweave/layers/detail/message_plan.h"
+#include "molweave/models/detail/ensemble.h"
+#include "molweave/molweave.h"
+#include "support/molecules.h"
+#include "support/networks.h"
+
+namespace molweave::detail {
+namespace {
+
+using Smiles = std::vector<std::string>;
+
+std::vector<Molecule> real_molecules(Index from_chembl) {
+  Smiles smiles = chembl_smiles(from_chembl);
+  smiles.insert(smiles.end(), varied_smiles().begin(), varied_smiles().end());
+  return parse_molecules(smiles);
+}
+
+DmpnnOptions options_for(Index depth, Index width = 20) {
+  return {kAtomFeatures, kBondFeatures, width, depth};
+}
+
+// One row for each edge, summed before it is multiplied, from the plain primitives.
+Tensor textbook(const Parameters& names, const Context& context, const GraphBatch& graph,
+                Index depth) {
+  const auto weight = [&](const char* name) { return context[*names.find(name)]; };
+  const Tensor atoms = cast(graph.atom_features(), DType::kF64);
+  const Tensor bonds = cast(graph.edge_features(), DType::kF64);
+  const Tensor initial =
+      matmul(concat({gather(atoms, graph.edge_source()), bonds}, 1), weight("input.weight"));
+  Tensor states = relu(initial);
+  for (Index step = 1; step < depth; ++step) {
+    const Tensor messages = gather(segment_sum(states, graph.edge_target()), graph.edge_source()) -
+                            gather(states, graph.reverse_edge());
+    states = relu(initial + matmul(messages, weight("message.weight")));
+  }
+  return relu(matmul(concat({atoms, segment_sum(states, graph.edge_target())}, 1),
+                     concat({weight("output.atom_weight"), weight("output.weight")}, 0)) +
+              weight("output.bias"));
+}
+
+// The atoms' states, then the gradient of a weighted sum of them for each parameter.
+std::vector<Tensor> values_and_gradients(const Parameters& parameters,
+                                         const std::function<Tensor(const Context&)>& forward) {
+  Tape tape;
+  const Context context(parameters, tape, RandomKey());
+  const Tensor states = forward(context);
+  std::vector<Tensor> results =
+      tape.gradients(states * noise(states.shape(), 0, states.dtype()), context.parameters());
+  results.insert(results.begin(), states);
+  return results;
+}
+
+class AtDepth : public testing::TestWithParam<Index> {};
+
+INSTANTIATE_TEST_SUITE_P(, AtDepth, testing::Range<Index>(1, 7));
+
+// Only the order of some thousand f64 additions differs.
+TEST_P(AtDepth, BothPlansGiveTheTextbooksValuesAndGradients) {
+  const GraphBatch graph = make_batch(real_molecules(30));
+  Parameters parameters;
+  const Dmpnn layer(Scope(parameters, RandomKey(1)), options_for(GetParam()));
+  parameters = in_f64(parameters);
+  const std::vector<Tensor> expected = values_and_gradients(
+      parameters,
+      [&](const Context& context) { return textbook(parameters, context, graph, GetParam()); });
+  for (const Sharing sharing : {Sharing::kNone, Sharing::kEqual}) {
+    const MessagePlan plan = plan_messages(graph, GetParam(), sharing);
+    const std::vector<Tensor> actual = values_and_gradients(
+        parameters,
+        [&](const Context& context) { return gather(layer(context, plan, 0), plan.atom_rows); });
+    for (std::size_t i = 0; i < expected.size(); ++i)
+      EXPECT_THAT(actual[i], TensorNear(expected[i], 1e-11));
+  }
+}
+
+TEST_P(AtDepth, NoPlanCacheOrBatchChangesABitOfAPrediction) {
+  const Architecture architecture{kAtomFeatures,
+                                  kBondFeatures,
+                                  {.depth = GetParam(), .width = 70, .head_width = 9},
+                                  {{.name = "y"}, {"z", TaskType::kMulticlass, {"a", "b"}}}};
+  std::vector<Parameters> members(2);
+  for (Index seed = 0; seed < 2; ++seed)
+    Network(Scope(members[seed], RandomKey(seed)), architecture);
+  const std::vector<Molecule> molecules = real_molecules(60);
+  const Tensor expected =
+      Ensemble(architecture, members, 0).predict(make_batch(molecules), Sharing::kNone);
+
+  for (const Index cache_bytes : {0, 20 << 10, 16 << 20}) {
+    const Ensemble ensemble(architecture, members, cache_bytes);
+    for (const Index size : {1, 7, 100}) {
+      const std::vector<Id> picks = random_ids(size, std::ssize(molecules), size);
+      EXPECT_THAT(
+          ensemble.predict(make_batch(molecules, std::vector<Index>(picks.begin(), picks.end()))),
+          TensorEq(gather(expected, Segments::unsorted(picks, std::ssize(molecules)))));
+    }
+    EXPECT_THAT(ensemble.predict(make_batch(molecules)), TensorEq(expected));
+  }
+}
+
+std::vector<Index> rows_by_step(const MessagePlan& plan) {
+  std::vector<Index> rows;
+  for (const MessagePlan::Step& step : plan.edge_steps) rows.push_back(step.own.target.count());
+  rows.push_back(plan.atom_step.own.target.count());
+  return rows;
+}
+
+TEST(MessagePlan, HasOneRowForEachDistinctMessage) {
+  const GraphBatch benzene = make_batch(parse_molecules(Smiles{"c1ccccc1", "C1=CC=CC=C1"}));
+  EXPECT_THAT(rows_by_step(plan_messages(benzene, 3, Sharing::kEqual)),
+              testing::ElementsAre(1, 1, 1, 1));
+  EXPECT_THAT(rows_by_step(plan_messages(benzene, 3, Sharing::kNone)),
+              testing::ElementsAre(24, 24, 24, 12));
+  // A message leaves CH3 or CH2; a step later, it shows whether CH3 or CH2 lay behind the CH2.
+  const GraphBatch decane = make_batch(parse_molecules(Smiles{"CCCCCCCCCC"}));
+  EXPECT_THAT(rows_by_step(plan_messages(decane, 2, Sharing::kEqual)),
+              testing::ElementsAre(2, 3, 4));
+}
+
+TEST(MessagePlan, LeavesOutWhatTheCacheHolds) {
+  const GraphBatch graph = make_batch(real_molecules(5));
+  Parameters parameters;
+  const Dmpnn layer(Scope(parameters, RandomKey()), options_for(3));
+  MessageCache cache(1, 20, 16 << 20);
+  layer(Context(parameters), plan_messages(graph, 3, Sharing::kEqual, &cache), 0);
+  EXPECT_THAT(rows_by_step(plan_messages(graph, 3, Sharing::kEqual, &cache)),
+              testing::ElementsAre(0, 0, 0, testing::Gt(0)));
+}
+
+TEST(Dmpnn, GradientsMatchFiniteDifferences) {
+  const GraphBatch graph = make_batch(parse_molecules(Smiles{"CC(=O)O", "C1CC1", "O"}));
+  Parameters parameters;
+  const Dmpnn layer(Scope(parameters, RandomKey(2)), options_for(3, 3));
+  EXPECT_TRUE(parameter_gradients_match(
+      parameters, [&](const Context& context) { return layer(context, graph); }));
+}
+
+TEST(Dmpnn, DropoutTellsEqualAtomsApart) {
+  Parameters parameters;
+  DmpnnOptions options = options_for(3, 50);
+  options.dropout = 0.5;
+  const Dmpnn layer(Scope(parameters, RandomKey()), options);
+  const GraphBatch benzene = make_batch(parse_molecules(Smiles{"c1ccccc1"}));
+  Tape tape;
+  const Tensor training = layer(Context(parameters, tape, RandomKey()), benzene);
+  const Tensor predicting = layer(Context(parameters), benzene);
+  EXPECT_THAT(slice(training, 0, 0, 1), testing::Not(TensorEq(slice(training, 0, 1, 2))));
+  EXPECT_THAT(slice(predicting, 0, 0, 1), TensorEq(slice(predicting, 0, 1, 2)));
+}
+
+TEST(Dmpnn, TakesAnEmptyBatchAndRejectsBadOptions) {
+  Parameters parameters;
+  const Scope scope(parameters, RandomKey());
+  const Dmpnn layer(scope, options_for(2));
+  EXPECT_THAT(layer(Context(parameters), make_batch({})), TensorEq(zeros({0, 20})));
+  EXPECT_FAILS(Dmpnn(scope / "flat", options_for(0)), InvalidArgument, "depth is 0");
+}
+
+}  // namespace
+}  // namespace molweave::detail

@@ -1,0 +1,141 @@
+// The program, run through a shell as users run it.
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+#include <nlohmann/json.hpp>
+#include <sys/wait.h>
+
+#include <cstdlib>
+
+#include "molweave/io/detail/files.h"
+#include "support/files.h"
+#include "support/molecules.h"
+
+namespace molweave {
+namespace {
+
+using testing::HasSubstr;
+using testing::StartsWith;
+
+struct Outcome {
+  int status;
+  std::string out;
+  std::string err;
+};
+
+class Program : public testing::Test {
+ protected:
+  Program() {
+    scratch.write("toy.csv", toy_table());
+    std::filesystem::copy(fixture("model_v1.mw"), scratch / "stored.mw");
+  }
+
+  Outcome run(const std::string& arguments, std::string_view input = "") {
+    scratch.write("stdin", input);
+    const std::string line = fmt::format("cd '{}' && '{}' <stdin >stdout 2>stderr {}",
+                                         (scratch / "").string(), MOLWEAVE_PROGRAM, arguments);
+    const int status = std::system(line.c_str());
+    return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, contents("stdout"), contents("stderr")};
+  }
+
+  void expect_refusal(const std::string& arguments, int status, const std::string& words) {
+    const Outcome outcome = run(arguments);
+    EXPECT_EQ(outcome.status, status) << arguments;
+    EXPECT_THAT(outcome.err, HasSubstr(words)) << arguments;
+    EXPECT_EQ(outcome.out, "") << arguments;
+  }
+
+  std::string contents(const std::string& name) const { return detail::read_file(scratch / name); }
+
+  Scratch scratch;
+  const std::string train = "train toy.csv --message-hidden-dim 16 --epochs 2 --target-columns ";
+};
+
+TEST_F(Program, TrainsPredictsEvaluatesAndInspects) {
+  const Outcome trained =
+      run(train + "size has_n -o m.mw --preset plain --split scaffold --depth 2");
+  ASSERT_EQ(trained.status, 0) << trained.err;
+  EXPECT_THAT(trained.out, testing::ContainsRegex("test scores +labels +RMSE +MAE +R2 +ROC-AUC"));
+  EXPECT_THAT(trained.err, HasSubstr("epoch 2/2"));
+  EXPECT_THAT(trained.err, testing::Not(HasSubstr("\r")));
+
+  EXPECT_EQ(run("predict m.mw toy.csv -o out.csv.gz").status, 0);
+  EXPECT_EQ(read_rows(scratch / "out.csv.gz").size(), 289U);
+  EXPECT_THAT(run("evaluate m.mw toy.csv").out, testing::ContainsRegex("has_n +288"));
+  EXPECT_THAT(run("inspect m.mw").out, testing::ContainsRegex("depth +2"));
+  EXPECT_EQ(nlohmann::json::parse(run("inspect m.mw --json").out)["targets"][1]["type"],
+            "classification");
+}
+
+TEST_F(Program, ReportsTheTestScoreThatEvaluateFinds) {
+  const Outcome trained = run(train + "size has_n -o m.mw --splits-column set --json --quiet");
+  EXPECT_EQ(trained.err, "");
+  std::string test_rows = "smiles,size,has_n\n";
+  for (const auto& row : read_rows(scratch / "toy.csv")) {
+    if (row.back() == "test") test_rows += fmt::format("{},{},{}\n", row[0], row[1], row[2]);
+  }
+  const auto scores = nlohmann::json::parse(trained.out)["test"];
+  EXPECT_TRUE(scores["rmse"].is_number() && scores["mae"].is_number() && scores["auc"].is_number());
+  EXPECT_EQ(nlohmann::json::parse(run("evaluate m.mw - --json", test_rows).out)["test"], scores);
+}
+
+TEST_F(Program, PredictsFromAPipeAndCountsBadRows) {
+  const Outcome outcome =
+      run("predict stored.mw - --threads 1 --cache-mb 1", "CCO =ethanol\nC1CC ring\n");
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.out, StartsWith("smiles,name,size_pred,"));
+  EXPECT_THAT(outcome.out, HasSubstr("\nCCO,'=ethanol,1"));
+  EXPECT_THAT(outcome.err, HasSubstr("standard input:2: column \"smiles\": cannot parse"));
+  EXPECT_THAT(outcome.err, HasSubstr("apostrophe"));
+  EXPECT_THAT(outcome.err, HasSubstr("1 failed"));
+  EXPECT_THAT(run("predict stored.mw - --verbatim", "CCO =ethanol\n").out,
+              HasSubstr("\nCCO,=ethanol,"));
+  EXPECT_EQ(run("predict stored.mw - --strict", "C1CC\n").status, 1);
+}
+
+TEST_F(Program, IgnoresRdkitsStereoSettingInTheEnvironment) {
+  const std::string usual = run("predict stored.mw -", "C/C=C/[C@H](N)O\n").out;
+  setenv("RDK_USE_LEGACY_STEREO_PERCEPTION", "0", 1);
+  const std::string under_setting = run("predict stored.mw -", "C/C=C/[C@H](N)O\n").out;
+  unsetenv("RDK_USE_LEGACY_STEREO_PERCEPTION");
+  EXPECT_THAT(usual, HasSubstr(",ok"));
+  EXPECT_EQ(under_setting, usual);
+}
+
+TEST_F(Program, HasHelpWithExamples) {
+  for (const std::string command : {"", "train ", "predict ", "evaluate ", "inspect "}) {
+    const Outcome outcome = run(command + "--help");
+    EXPECT_EQ(outcome.status, 0);
+    EXPECT_THAT(outcome.out, HasSubstr("  molweave " + command));
+    EXPECT_THAT(outcome.out, HasSubstr("Examples:"));
+  }
+  EXPECT_THAT(run("--version").out, StartsWith("molweave 0."));
+}
+
+TEST_F(Program, ExitsWith2ForWrongUsage) {
+  expect_refusal("", 2, "predict");
+  expect_refusal("trian", 2, "trian");
+  expect_refusal("train toy.csv", 2, "--output");
+  expect_refusal("train toy.csv -o m --epochs 1.5", 2,
+                 "--epochs: \"1.5\" is not a whole number from 1");
+  expect_refusal("train toy.csv -o m --dropout nan", 2, "--dropout");
+  expect_refusal("train toy.csv -o m --split time", 2, "not one of random|scaffold");
+  expect_refusal("train toy.csv -o m --split-sizes 1 1 1", 2, "add up to 1");
+  expect_refusal("train toy.csv -o m --split random --splits-column set", 2, "excludes");
+  expect_refusal("predict stored.mw toy.csv --threads 0", 2, "--threads");
+}
+
+TEST_F(Program, ExitsWith1ForBadFilesAndLeavesEarlierOutputs) {
+  expect_refusal("train toy.csv -o stored.mw", 1, "choose with --target-columns");
+  expect_refusal("train absent.csv -o stored.mw", 1, "absent.csv: cannot read");
+  expect_refusal("train absent.csv -o no/m.mw", 1, "no/m.mw: cannot write");
+  expect_refusal(train + "size -o toy.csv", 1, "over an input");
+  expect_refusal("predict toy.csv toy.csv -o stored.mw", 1, "toy.csv: not a molweave model");
+  expect_refusal("predict stored.mw toy.csv -o stored.mw", 1, "over an input");
+  expect_refusal("predict stored.mw toy.csv >/dev/full", 1, "standard output: cannot write");
+  EXPECT_TRUE(contents("stored.mw") == detail::read_file(fixture("model_v1.mw")));
+  EXPECT_THAT(scratch.names(),
+              testing::ElementsAre("stderr", "stdin", "stdout", "stored.mw", "toy.csv"));
+}
+
+}  // namespace
+}  // namespace molweave
