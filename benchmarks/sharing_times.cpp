@@ -17,7 +17,7 @@ std::string measure(std::span<const Molecule> molecules, Index depth) {
   Parameters parameters;
   const detail::Network network(Scope(parameters, RandomKey()), architecture);
   const auto microseconds = [&](Sharing sharing, Index cache_mb) {
-    constexpr std::size_t kBlock = 128;
+    constexpr std::size_t kBlock = 48;
     const detail::Ensemble ensemble(architecture, {&parameters, 1}, cache_mb << 20);
     return 1e6 / static_cast<double>(molecules.size()) * seconds_of([&] {
              for (std::size_t first = 0; first < molecules.size(); first += kBlock) {

@@ -56,7 +56,7 @@ int main() {
 
   const Alcohols training = alcohols(1, 6);
   mw::Adam adam;
-  for (int step = 0; step < 600; ++step) {
+  for (int step = 0; step < 2000; ++step) {
     mw::Tape tape;
     const mw::Context context(parameters, tape, mw::RandomKey(step));
     adam.step(parameters, tape.gradients(loss(context, training), context.parameters()), 0.003);

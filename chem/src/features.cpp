@@ -89,6 +89,23 @@ Tensor feature_table(const std::vector<Type>& types, Index width) {
   return table;
 }
 
+GraphBatchParts parts_with_room(std::span<const Molecule> molecules, std::span<const Index> rows) {
+  std::size_t atoms = 0;
+  std::size_t bonds = 0;
+  for (const Index row : rows) {
+    if (row < 0 || row >= std::ssize(molecules)) {
+      detail::fail<RangeError>("make_batch: row {} is outside [0, {})", row, molecules.size());
+    }
+    atoms += molecules[row].atoms.size();
+    bonds += molecules[row].bonds.size();
+  }
+  GraphBatchParts parts;
+  parts.atom_types.reserve(atoms);
+  parts.bond_types.reserve(bonds);
+  parts.bond_atoms.reserve(2 * bonds);
+  return parts;
+}
+
 }  // namespace
 
 GraphBatch make_batch(std::span<const Molecule> molecules) {
@@ -98,13 +115,10 @@ GraphBatch make_batch(std::span<const Molecule> molecules) {
 }
 
 GraphBatch make_batch(std::span<const Molecule> molecules, std::span<const Index> rows) {
-  GraphBatchParts parts;
+  GraphBatchParts parts = parts_with_room(molecules, rows);
   detail::Numbering<Atom, TypeHash> atom_types(64);
   detail::Numbering<Bond, TypeHash> bond_types(32);
   for (const Index row : rows) {
-    if (row < 0 || row >= std::ssize(molecules)) {
-      detail::fail<RangeError>("make_batch: row {} is outside [0, {})", row, molecules.size());
-    }
     const Molecule& molecule = molecules[row];
     const auto first_atom = static_cast<Id>(parts.atom_types.size());
     const auto atom_count = static_cast<Id>(molecule.atoms.size());

@@ -45,17 +45,19 @@ std::vector<Id> sources_by_target(const Links& links) {
 Tensor gather_sum(const std::vector<GatherTerm>& terms, Activation activation) {
   Shape shape = checked_result_shape(terms);
   Tensor sums = detail::allocate_result(kOp, std::move(shape), terms.front().table.dtype());
-  std::vector<Tensor> tables;
+  std::vector<Tensor> tables(terms.size());
   std::vector<Links> reversed;
-  std::vector<std::vector<Id>> reordered;
-  std::vector<detail::RowSource> sources;
-  for (const auto& [table, links] : terms) {
-    tables.push_back(table);
+  std::vector<std::vector<Id>> reordered(terms.size());
+  std::vector<detail::RowSource> sources(terms.size());
+  reversed.reserve(terms.size());
+  for (std::size_t i = 0; i < terms.size(); ++i) {
+    const auto& [table, links] = terms[i];
+    tables[i] = table;
     reversed.push_back({links.target, links.source});
-    const std::vector<Id>& rows = reordered.emplace_back(sources_by_target(links));
-    sources.push_back({.table = detail::bytes_of(table),
-                       .rows = rows.empty() ? links.source.ids().data() : rows.data(),
-                       .offsets = links.target.offsets().data()});
+    reordered[i] = sources_by_target(links);
+    sources[i] = {.table = detail::bytes_of(table),
+                  .rows = reordered[i].empty() ? links.source.ids().data() : reordered[i].data(),
+                  .offsets = links.target.offsets().data()};
   }
   detail::reduce_rows(detail::Reduction::kSum, sources, activation, sums);
   return record(std::move(sums), tables,

@@ -3,6 +3,7 @@
 #include "checks.h"
 #include "kernels/kernels.h"
 #include "masks.h"
+#include "molweave/core/detail/memory.h"
 #include "molweave/core/detail/parallel.h"
 #include "molweave/core/reduce.h"
 #include "molweave/core/runtime.h"
@@ -18,10 +19,7 @@ class PackedMatrix {
   PackedMatrix(const MatrixView& b, DType dtype, const Kernels& kernels) : kernels_(&kernels) {
     const Index panels = (b.columns + kernels.panel_width - 1) / kernels.panel_width;
     panels_ = Tensor::uninitialized({panels, b.rows, kernels.panel_width}, dtype);
-    void* out = mutable_bytes_of(panels_);
-    const Index grain = std::max<Index>(4, grain_for(b.rows * kernels.panel_width));
-    parallel_for(panels, grain,
-                 [&](Index begin, Index end) { kernels.pack_panels(b, out, begin, end); });
+    kernels.pack(b, mutable_bytes_of(panels_));
   }
 
   bool is_for(const Kernels& kernels) const { return kernels_ == &kernels; }
@@ -49,13 +47,24 @@ MatrixView view_of(const Tensor& matrix, bool transposed) {
                     : MatrixView{data, rows, columns, columns, 1};
 }
 
-// Tiles of rows for one task: enough work to be worth a thread, and enough rows to repay reading
-// B from a farther cache, unless that would leave threads idle.
-Index tiles_per_task(Index tiles, const MatrixView& b) {
-  constexpr Index kMultiplyAddsPerTask = 1 << 20;
-  constexpr Index kTilesPerReadOfB = 8;
-  return std::max(1 + kMultiplyAddsPerTask / (kTileRows * b.rows * b.columns + 1),
-                  std::min(kTilesPerReadOfB, tiles / thread_count()));
+// Each thread packs B for itself, into memory that stays in its own core's cache.
+void* this_threads_scratch() {
+  thread_local const std::shared_ptr<void> scratch = detail::allocate(detail::kProductScratchBytes);
+  return scratch.get();
+}
+
+// Every task reads all of B, and may have to pack it, so there is at most one for each thread.
+void compute(const Kernels& kernels, const detail::Product& product) {
+  constexpr Index kMultiplyAddsPerTask = 2 << 20;
+  const Index rows = product.a.rows;
+  const Index tiles = (rows + kTileRows - 1) / kTileRows;
+  const Index worthwhile = std::min(tiles, rows * product.b.rows / (1 + kMultiplyAddsPerTask / product.b.columns));
+  const Index tasks = worthwhile > 1 ? std::min<Index>(worthwhile, thread_count()) : 1;
+  detail::parallel_for(tasks, 1, [&](Index begin, Index end) {
+    detail::Product own = product;
+    if (own.packed_b == nullptr) own.scratch = this_threads_scratch();
+    kernels.multiply_rows(own, tiles * begin / tasks * kTileRows, std::min(tiles * end / tasks * kTileRows, rows));
+  });
 }
 
 Tensor multiply(std::string_view op, const Tensor& a, const Tensor& b, const MatmulOptions& options,
@@ -79,18 +88,12 @@ Tensor multiply(std::string_view op, const Tensor& a, const Tensor& b, const Mat
   if (result.size() == 0) return result;
   const Kernels& kernels = detail::kernels_for(a.dtype());
   const PackedMatrix* ready = options.transpose_b ? nullptr : detail::TensorAccess::packed(b);
-  const PackedMatrix packed =
-      ready != nullptr && ready->is_for(kernels) ? *ready : PackedMatrix(right, a.dtype(), kernels);
-  const detail::Product product{.a = left,
-                                .packed_b = packed.data(),
-                                .columns = right.columns,
-                                .bias = bias ? detail::bytes_of(*bias) : nullptr,
-                                .activation = activation,
-                                .out = detail::mutable_bytes_of(result)};
-  const Index tiles = (left.rows + kTileRows - 1) / kTileRows;
-  detail::parallel_for(tiles, tiles_per_task(tiles, right), [&](Index begin, Index end) {
-    kernels.multiply_rows(product, begin * kTileRows, std::min(end * kTileRows, left.rows));
-  });
+  compute(kernels, {.a = left,
+                    .b = right,
+                    .packed_b = ready != nullptr && ready->is_for(kernels) ? ready->data() : nullptr,
+                    .bias = bias ? detail::bytes_of(*bias) : nullptr,
+                    .activation = activation,
+                    .out = detail::mutable_bytes_of(result)});
   return result;
 }
 

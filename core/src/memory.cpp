@@ -95,9 +95,15 @@ Pool& pool() {
 }  // namespace
 
 std::shared_ptr<void> allocate(std::size_t bytes) {
-  if (!kPooling || bytes < kSmallestPooled) {
+  if (!kPooling) {
     return {::operator new (bytes, std::align_val_t{kCacheLine}),
             [](void* block) { ::operator delete (block, std::align_val_t{kCacheLine}); }};
+  }
+  if (bytes < kSmallestPooled) {  // One plain allocation is several times faster than an aligned one.
+    std::size_t room = bytes + kCacheLine;
+    const auto block = std::make_shared_for_overwrite<std::byte[]>(room);
+    void* start = block.get();
+    return {block, std::align(kCacheLine, bytes, start, room)};
   }
   const SizeClass size(bytes);
   return {pool().take(size), [size](void* block) { pool().give_back(block, size); }};

@@ -1,6 +1,7 @@
 #include "molweave/core/segments.h"
 
 #include <algorithm>
+#include <atomic>
 #include <mutex>
 #include <numeric>
 
@@ -27,7 +28,12 @@ class Segments::State {
   };
 
   const Groups& groups() const {
-    std::call_once(grouped_, [&] { groups_ = counting_sort(); });
+    // Not call_once, which makes a system call each time that it runs its function.
+    if (!grouped_.load(std::memory_order_acquire)) {
+      const std::lock_guard lock(mutex_);
+      if (groups_.offsets.empty()) groups_ = counting_sort();
+      grouped_.store(true, std::memory_order_release);
+    }
     return groups_;
   }
 
@@ -46,7 +52,8 @@ class Segments::State {
   std::vector<Id> ids_;
   Id count_;
   bool sorted_;
-  mutable std::once_flag grouped_;
+  mutable std::atomic<bool> grouped_ = false;
+  mutable std::mutex mutex_;
   mutable Groups groups_;
 };
 
@@ -55,8 +62,9 @@ namespace {
 Id check_ids(std::string_view op, std::span<const Id> ids, Index count) {
   checked_count(op, "the number of ids", std::ssize(ids));
   const Id bound = checked_count(op, "count", count);
-  const auto stray = std::ranges::find_if(ids, [&](Id id) { return id < 0 || id >= bound; });
-  if (stray != ids.end()) {
+  const auto is_stray = [&](Id id) { return static_cast<unsigned>(id) >= static_cast<unsigned>(bound); };
+  if (std::ranges::count_if(ids, is_stray) > 0) {  // Counting, unlike searching, is vectorized.
+    const auto stray = std::ranges::find_if(ids, is_stray);
     fail<RangeError>("{}: ids[{}] = {} is outside [0, {})", op, stray - ids.begin(), *stray, count);
   }
   return bound;

@@ -20,7 +20,9 @@ class Rows {
       : keys_(keys),
         sharing_(sharing),
         row_of_(keys.size(), kNone),
-        distinct_(std::ssize(keys) / 2) {}
+        distinct_(std::ssize(keys)) {
+    items_.reserve(keys.size());
+  }
 
   Id row_of(Id item) {
     Id& row = row_of_[item];

@@ -13,8 +13,8 @@ namespace molweave {
 namespace {
 
 // A SMILES has about as many letters as its molecule has edges, so this bounds a block's
-// activations before anything is parsed.
-constexpr std::size_t kLettersPerBlock = 8192;
+// activations before anything is parsed. About 45 drug-like molecules stay near the L2 cache.
+constexpr std::size_t kLettersPerBlock = 2048;
 
 std::vector<Index> block_bounds(std::span<const std::string_view> smiles) {
   std::vector<Index> bounds = {0};

@@ -33,7 +33,7 @@ constexpr Kernels kernels_of() {
     kernels.unary = unary<T>;
     kernels.binary = binary<T>;
     kernels.adam = adam<T>;
-    kernels.pack_panels = pack_panels<T>;
+    kernels.pack = pack<T>;
     kernels.multiply_rows = multiply_rows<T>;
     kernels.panel_width = kPanelWidth<T>;
   }

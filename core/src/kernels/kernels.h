@@ -41,12 +41,15 @@ struct MatrixView {
   Index column_stride;
 };
 
-/// out = activation(a * b + bias). b is packed in panels of Kernels::panel_width columns, each of
-/// them row-major and padded with zeros.
+/// Room for one packed block of a product's right-hand operand; most of an L2 cache.
+inline constexpr Index kProductScratchBytes = 400 << 10;
+
+/// out = activation(a * b + bias).
 struct Product {
   MatrixView a;
-  const void* packed_b;
-  Index columns;
+  MatrixView b;
+  const void* packed_b;  // What Kernels::pack made of b. If null, b is packed piecemeal in `scratch`.
+  void* scratch;
   const void* bias;  // May be null.
   Activation activation;
   void* out;
@@ -75,7 +78,7 @@ struct AdamArrays {
   const void* grad;
 };
 
-/// Each kernel computes the elements, panels or rows from `begin` up to `end`.
+/// Each kernel computes the elements or rows from `begin` up to `end`.
 struct Kernels {
   void (*reduce_rows)(const RowReduction&, Index begin, Index end) = nullptr;
 
@@ -83,7 +86,8 @@ struct Kernels {
   void (*unary)(UnaryOp, const void* x, void* out, Index begin, Index end) = nullptr;
   void (*binary)(BinaryOp, Operand a, Operand b, void* out, Index begin, Index end) = nullptr;
   void (*adam)(const AdamArrays&, const AdamCoefficients&, Index begin, Index end) = nullptr;
-  void (*pack_panels)(const MatrixView& b, void* packed, Index begin, Index end) = nullptr;
+  /// Into panels of panel_width columns, each of them row-major and padded with zeros.
+  void (*pack)(const MatrixView& b, void* packed) = nullptr;
   void (*multiply_rows)(const Product&, Index begin, Index end) = nullptr;
   Index panel_width = 0;
 };

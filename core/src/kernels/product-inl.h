@@ -12,33 +12,67 @@ namespace molweave::detail::HWY_NAMESPACE {
 // x86 has 16 vector registers before AVX-512: room for 6 x 2 sums. With 32 there is room for 6 x 4.
 inline constexpr int kPanelVectors = HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_SSE4 ? 2 : 4;
 inline constexpr Index kMaxInnerBlock = 320;
-inline constexpr Index kBlockBytesOfB = 400 << 10;
+inline constexpr Index kInnerBlock = 192;
 
 template <class T>
 inline constexpr Index kPanelWidth = kPanelVectors* kLanes<hn::ScalableTag<T>>;
 
+// Copies `count` runs of `length` elements, `stride` apart, to places kPitch apart.
+template <Index kPitch, class T>
+HWY_INLINE void copy_runs(const T* from, Index stride, Index count, Index length, T* to) {
+  if (length == kPitch) {  // A known length is copied without a call.
+    for (Index i = 0; i < count; ++i) std::memcpy(to + i * kPitch, from + i * stride, kPitch * sizeof(T));
+  } else {
+    for (Index i = 0; i < count; ++i) std::memcpy(to + i * kPitch, from + i * stride, length * sizeof(T));
+  }
+}
+
+// Writes a transposed B's `columns` runs of `rows` elements as rows of a panel.
 template <class T>
-void pack_panels(const MatrixView& b, void* packed, Index begin, Index end) {
-  constexpr Index kWidth = kPanelWidth<T>;
-  constexpr Index kRowsAtOnce = 16;  // Reads and writes both stay in long runs.
-  for (Index first_row = 0; first_row < b.rows; first_row += kRowsAtOnce) {
-    const Index rows = HWY_MIN(kRowsAtOnce, b.rows - first_row);
-    for (Index panel = begin; panel < end; ++panel) {
-      const Index columns = HWY_MIN(kWidth, b.columns - panel * kWidth);
-      const T* from = static_cast<const T*>(b.data) + first_row * b.row_stride +
-                      panel * kWidth * b.column_stride;
-      T* to = static_cast<T*>(packed) + (panel * b.rows + first_row) * kWidth;
-      if (columns == kWidth && b.column_stride == 1) {
-        for (Index row = 0; row < rows; ++row) {
-          std::memcpy(to + row * kWidth, from + row * b.row_stride, kWidth * sizeof(T));
-        }
-        continue;
+void transpose_into_panel(const T* from, Index stride, Index rows, Index columns, T* to) {
+  Index row = 0;
+#if HWY_TARGET != HWY_SCALAR
+  if constexpr (sizeof(T) == 4) {
+    const hn::Full128<T> d;
+    for (; row + 4 <= rows && columns % 4 == 0; row += 4) {
+      for (Index column = 0; column < columns; column += 4) {
+        const auto run = [&](Index i) HWY_ATTR { return hn::LoadU(d, from + (column + i) * stride + row); };
+        const auto even_low = hn::InterleaveLower(d, run(0), run(2));
+        const auto even_high = hn::InterleaveUpper(d, run(0), run(2));
+        const auto odd_low = hn::InterleaveLower(d, run(1), run(3));
+        const auto odd_high = hn::InterleaveUpper(d, run(1), run(3));
+        T* out = to + row * kPanelWidth<T> + column;
+        hn::StoreU(hn::InterleaveLower(d, even_low, odd_low), d, out);
+        hn::StoreU(hn::InterleaveUpper(d, even_low, odd_low), d, out + kPanelWidth<T>);
+        hn::StoreU(hn::InterleaveLower(d, even_high, odd_high), d, out + 2 * kPanelWidth<T>);
+        hn::StoreU(hn::InterleaveUpper(d, even_high, odd_high), d, out + 3 * kPanelWidth<T>);
       }
+    }
+  }
+#endif
+  for (; row < rows; ++row) {
+    for (Index column = 0; column < columns; ++column) {
+      to[row * kPanelWidth<T> + column] = from[column * stride + row];
+    }
+  }
+}
+
+template <class T>
+void pack(const MatrixView& b, void* packed) {
+  constexpr Index kWidth = kPanelWidth<T>;
+  const bool transposed = b.column_stride != 1;
+  const Index rows_at_once = transposed ? b.rows : 8;  // Reads stay in a few long runs.
+  for (Index first_row = 0; first_row < b.rows; first_row += rows_at_once) {
+    const Index rows = HWY_MIN(rows_at_once, b.rows - first_row);
+    for (Index column = 0; column < b.columns; column += kWidth) {
+      const Index columns = HWY_MIN(kWidth, b.columns - column);
+      const T* from = static_cast<const T*>(b.data) + first_row * b.row_stride + column * b.column_stride;
+      T* to = static_cast<T*>(packed) + column * b.rows + first_row * kWidth;
       if (columns < kWidth) std::memset(to, 0, rows * kWidth * sizeof(T));
-      for (Index column = 0; column < columns; ++column) {
-        for (Index row = 0; row < rows; ++row) {
-          to[row * kWidth + column] = from[row * b.row_stride + column * b.column_stride];
-        }
+      if (transposed) {
+        transpose_into_panel(from, b.column_stride, rows, columns, to);
+      } else {
+        copy_runs<kWidth>(from, b.row_stride, rows, columns, to);
       }
     }
   }
@@ -80,7 +114,7 @@ HWY_NOINLINE void multiply_tile(const Tile<T>& tile) {
   const T* b = tile.b;
   const Index row_stride = tile.a_row_stride;
   const Index column_stride = tile.a_column_stride;
-  for (Index k = tile.depth; k > 0; --k) {
+  _Pragma("GCC unroll 4") for (Index k = tile.depth; k > 0; --k) {
     hn::Vec<D> row_of_b[kVectors];
     MOLWEAVE_UNROLL for (int v = 0; v < kVectors; ++v) row_of_b[v] = hn::Load(d, b + v * kStep);
     MOLWEAVE_UNROLL for (int r = 0; r < kRows; ++r) {
@@ -134,61 +168,78 @@ void multiply_edge_tile(const Tile<T>& tile, Index rows, Index columns) {
   for (Index r = 0; r < rows; ++r) std::memcpy(tile.out + r * tile.out_row_stride, sums[r], bytes);
 }
 
-// A transposed A has a cache line for each step of the inner axis: close it up first.
+// A block of B, packed: its inner positions [k, k + depth) and columns [column, end_column).
 template <class T>
-void close_up(Tile<T>& tile, Index rows, T* buffer) {
-  for (Index k = 0; k < tile.depth; ++k) {
-    const T* from = tile.a + k * tile.a_column_stride;
-    if (rows == kTileRows) {
-      std::memcpy(buffer + k * kTileRows, from, kTileRows * sizeof(T));
-    } else {
-      std::memcpy(buffer + k * kTileRows, from, rows * sizeof(T));
-    }
+struct Block {
+  Index k;
+  Index depth;
+  Index column;
+  Index end_column;
+  const T* panels;
+  Index panel_depth;  // The rows from one panel to the next.
+};
+
+template <class T>
+Block<T> packed_block(const Product& product, Index k, Index depth, Index column, Index end_column) {
+  const MatrixView& b = product.b;
+  if (product.packed_b != nullptr) {
+    const T* panels = static_cast<const T*>(product.packed_b) + column * b.rows + k * kPanelWidth<T>;
+    return {k, depth, column, end_column, panels, b.rows};
   }
-  tile.a = buffer;
-  tile.a_column_stride = kTileRows;
+  const T* corner = static_cast<const T*>(b.data) + k * b.row_stride + column * b.column_stride;
+  pack<T>({corner, depth, end_column - column, b.row_stride, b.column_stride}, product.scratch);
+  return {k, depth, column, end_column, static_cast<const T*>(product.scratch), depth};
 }
 
-// The tiles of `rows` rows from `row` on, between two columns, over inner positions [k, k_end).
+// The tiles of `rows` rows from `row` on, across one block.
 template <class T>
-void multiply_strip(const Product& product, Index row, Index rows, Index column, Index end_column,
-                    Index k, Index k_end) {
+void multiply_strip(const Product& product, const Block<T>& block, Index row, Index rows) {
   const MatrixView& a = product.a;
-  const bool last = k_end == a.columns;
+  const bool last = block.k + block.depth == a.columns;
   const T* bias = last ? static_cast<const T*>(product.bias) : nullptr;
-  Tile<T> tile{.a = static_cast<const T*>(a.data) + row * a.row_stride + k * a.column_stride,
+  Tile<T> tile{.a = static_cast<const T*>(a.data) + row * a.row_stride + block.k * a.column_stride,
                .a_row_stride = a.row_stride,
                .a_column_stride = a.column_stride,
-               .depth = k_end - k,
-               .out_row_stride = product.columns,
-               .resume = k > 0,
+               .depth = block.depth,
+               .out_row_stride = product.b.columns,
+               .resume = block.k > 0,
                .rectify = last && product.activation == Activation::kRelu};
-  T buffer[kMaxInnerBlock * kTileRows];
-  if (a.column_stride != 1) close_up(tile, rows, buffer);
-  for (; column < end_column; column += kPanelWidth<T>) {
-    tile.b = static_cast<const T*>(product.packed_b) + column * a.columns + k * kPanelWidth<T>;
-    tile.out = static_cast<T*>(product.out) + row * product.columns + column;
+  // A transposed A has a cache line for each step of the inner axis: close it up first.
+  T closed_up[kMaxInnerBlock * kTileRows];
+  if (a.column_stride != 1) {
+    copy_runs<kTileRows>(tile.a, a.column_stride, block.depth, rows, closed_up);
+    if (row % (2 * kTileRows) == 0) {  // Asks for the lines that the next strips will need.
+      for (Index k = 0; k < block.depth; ++k) __builtin_prefetch(tile.a + k * a.column_stride + 64 / sizeof(T) + kTileRows, 0, 2);
+    }
+    tile.a = closed_up;
+    tile.a_column_stride = kTileRows;
+  }
+  for (Index column = block.column; column < block.end_column; column += kPanelWidth<T>) {
+    tile.b = block.panels + (column - block.column) * block.panel_depth;
+    tile.out = static_cast<T*>(product.out) + row * product.b.columns + column;
     tile.bias = bias ? bias + column : nullptr;
-    if (end_column - column >= kPanelWidth<T>) {
+    if (block.end_column - column >= kPanelWidth<T>) {
       multiply_fitted_tile(tile, rows, kPanelWidth<T>);
     } else {
-      multiply_edge_tile(tile, rows, end_column - column);
+      multiply_edge_tile(tile, rows, block.end_column - column);
     }
   }
 }
 
 template <class T>
 void multiply_rows(const Product& product, Index begin, Index end) {
-  constexpr Index kBlockColumns = kBlockBytesOfB / (kMaxInnerBlock * sizeof(T));
+  constexpr Index kBlockColumns = kProductScratchBytes / (kMaxInnerBlock * sizeof(T));
   static_assert(kBlockColumns % kPanelWidth<T> == 0);
-  const Index inner = product.a.columns;
-  const Index blocks = HWY_MAX((inner + kMaxInnerBlock - 1) / kMaxInnerBlock, Index{1});
-  for (Index column = 0; column < product.columns; column += kBlockColumns) {
-    const Index end_column = HWY_MIN(column + kBlockColumns, product.columns);
-    for (Index block = 0; block < blocks; ++block) {
+  const Index inner = product.b.rows;
+  // A long inner axis is cut finer, which leaves room in L2 for the rows of A and of the result.
+  const Index blocks = inner <= kMaxInnerBlock ? 1 : (inner + kInnerBlock - 1) / kInnerBlock;
+  for (Index column = 0; column < product.b.columns; column += kBlockColumns) {
+    for (Index number = 0; number < blocks; ++number) {
+      const Index k = inner * number / blocks;
+      const Block<T> block = packed_block<T>(product, k, inner * (number + 1) / blocks - k, column,
+                                             HWY_MIN(column + kBlockColumns, product.b.columns));
       for (Index row = begin; row < end; row += kTileRows) {
-        multiply_strip<T>(product, row, HWY_MIN(kTileRows, end - row), column, end_column,
-                          inner * block / blocks, inner * (block + 1) / blocks);
+        multiply_strip(product, block, row, HWY_MIN(kTileRows, end - row));
       }
     }
   }
