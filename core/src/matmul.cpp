@@ -58,12 +58,14 @@ void compute(const Kernels& kernels, const detail::Product& product) {
   constexpr Index kMultiplyAddsPerTask = 2 << 20;
   const Index rows = product.a.rows;
   const Index tiles = (rows + kTileRows - 1) / kTileRows;
-  const Index worthwhile = std::min(tiles, rows * product.b.rows / (1 + kMultiplyAddsPerTask / product.b.columns));
+  const Index worthwhile =
+      std::min(tiles, rows * product.b.rows / (1 + kMultiplyAddsPerTask / product.b.columns));
   const Index tasks = worthwhile > 1 ? std::min<Index>(worthwhile, thread_count()) : 1;
   detail::parallel_for(tasks, 1, [&](Index begin, Index end) {
     detail::Product own = product;
     if (own.packed_b == nullptr) own.scratch = this_threads_scratch();
-    kernels.multiply_rows(own, tiles * begin / tasks * kTileRows, std::min(tiles * end / tasks * kTileRows, rows));
+    kernels.multiply_rows(own, tiles * begin / tasks * kTileRows,
+                          std::min(tiles * end / tasks * kTileRows, rows));
   });
 }
 
@@ -88,12 +90,13 @@ Tensor multiply(std::string_view op, const Tensor& a, const Tensor& b, const Mat
   if (result.size() == 0) return result;
   const Kernels& kernels = detail::kernels_for(a.dtype());
   const PackedMatrix* ready = options.transpose_b ? nullptr : detail::TensorAccess::packed(b);
-  compute(kernels, {.a = left,
-                    .b = right,
-                    .packed_b = ready != nullptr && ready->is_for(kernels) ? ready->data() : nullptr,
-                    .bias = bias ? detail::bytes_of(*bias) : nullptr,
-                    .activation = activation,
-                    .out = detail::mutable_bytes_of(result)});
+  compute(kernels,
+          {.a = left,
+           .b = right,
+           .packed_b = ready != nullptr && ready->is_for(kernels) ? ready->data() : nullptr,
+           .bias = bias ? detail::bytes_of(*bias) : nullptr,
+           .activation = activation,
+           .out = detail::mutable_bytes_of(result)});
   return result;
 }
 

@@ -99,7 +99,8 @@ std::shared_ptr<void> allocate(std::size_t bytes) {
     return {::operator new (bytes, std::align_val_t{kCacheLine}),
             [](void* block) { ::operator delete (block, std::align_val_t{kCacheLine}); }};
   }
-  if (bytes < kSmallestPooled) {  // One plain allocation is several times faster than an aligned one.
+  if (bytes <
+      kSmallestPooled) {  // One plain allocation is several times faster than an aligned one.
     std::size_t room = bytes + kCacheLine;
     const auto block = std::make_shared_for_overwrite<std::byte[]>(room);
     void* start = block.get();

@@ -62,7 +62,9 @@ namespace {
 Id check_ids(std::string_view op, std::span<const Id> ids, Index count) {
   checked_count(op, "the number of ids", std::ssize(ids));
   const Id bound = checked_count(op, "count", count);
-  const auto is_stray = [&](Id id) { return static_cast<unsigned>(id) >= static_cast<unsigned>(bound); };
+  const auto is_stray = [&](Id id) {
+    return static_cast<unsigned>(id) >= static_cast<unsigned>(bound);
+  };
   if (std::ranges::count_if(ids, is_stray) > 0) {  // Counting, unlike searching, is vectorized.
     const auto stray = std::ranges::find_if(ids, is_stray);
     fail<RangeError>("{}: ids[{}] = {} is outside [0, {})", op, stray - ids.begin(), *stray, count);

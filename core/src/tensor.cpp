@@ -97,7 +97,8 @@ Tensor Tensor::uninitialized(Shape shape, DType dtype) {
   result.size_ = detail::checked_size("Tensor", shape, dtype);
   result.shape_ = std::move(shape);
   result.dtype_ = dtype;
-  if (result.size_ > 0) result.data_ = detail::allocate(result.size_ * detail::element_bytes(dtype));
+  if (result.size_ > 0)
+    result.data_ = detail::allocate(result.size_ * detail::element_bytes(dtype));
   return result;
 }
 

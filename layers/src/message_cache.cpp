@@ -54,7 +54,8 @@ float* MessageCache::row_of(Id slot, Index member) {
 
 std::vector<Id> MessageCache::read(std::span<const ContentKey> keys,
                                    std::span<float* const> tables) {
-  for (const ContentKey& key : keys) __builtin_prefetch(static_cast<Set*>(sets_.get()) + set_of(key));
+  for (const ContentKey& key : keys)
+    __builtin_prefetch(static_cast<Set*>(sets_.get()) + set_of(key));
   std::vector<Id> missing;
   for (Id row = 0; row < std::ssize(keys); ++row) {
     const Index number = set_of(keys[row]);

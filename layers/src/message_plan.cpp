@@ -17,10 +17,7 @@ constexpr Id kNone = -1;
 class Rows {
  public:
   Rows(std::span<const ContentKey> keys, Sharing sharing)
-      : keys_(keys),
-        sharing_(sharing),
-        row_of_(keys.size(), kNone),
-        distinct_(std::ssize(keys)) {
+      : keys_(keys), sharing_(sharing), row_of_(keys.size(), kNone), distinct_(std::ssize(keys)) {
     items_.reserve(keys.size());
   }
 

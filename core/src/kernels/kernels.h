@@ -48,7 +48,8 @@ inline constexpr Index kProductScratchBytes = 400 << 10;
 struct Product {
   MatrixView a;
   MatrixView b;
-  const void* packed_b;  // What Kernels::pack made of b. If null, b is packed piecemeal in `scratch`.
+  const void*
+      packed_b;  // What Kernels::pack made of b. If null, b is packed piecemeal in `scratch`.
   void* scratch;
   const void* bias;  // May be null.
   Activation activation;

@@ -12,20 +12,9 @@ namespace molweave::detail::HWY_NAMESPACE {
 // x86 has 16 vector registers before AVX-512: room for 6 x 2 sums. With 32 there is room for 6 x 4.
 inline constexpr int kPanelVectors = HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_SSE4 ? 2 : 4;
 inline constexpr Index kMaxInnerBlock = 320;
-inline constexpr Index kInnerBlock = 192;
 
 template <class T>
 inline constexpr Index kPanelWidth = kPanelVectors* kLanes<hn::ScalableTag<T>>;
-
-// Copies `count` runs of `length` elements, `stride` apart, to places kPitch apart.
-template <Index kPitch, class T>
-HWY_INLINE void copy_runs(const T* from, Index stride, Index count, Index length, T* to) {
-  if (length == kPitch) {  // A known length is copied without a call.
-    for (Index i = 0; i < count; ++i) std::memcpy(to + i * kPitch, from + i * stride, kPitch * sizeof(T));
-  } else {
-    for (Index i = 0; i < count; ++i) std::memcpy(to + i * kPitch, from + i * stride, length * sizeof(T));
-  }
-}
 
 // Writes a transposed B's `columns` runs of `rows` elements as rows of a panel.
 template <class T>
@@ -36,7 +25,8 @@ void transpose_into_panel(const T* from, Index stride, Index rows, Index columns
     const hn::Full128<T> d;
     for (; row + 4 <= rows && columns % 4 == 0; row += 4) {
       for (Index column = 0; column < columns; column += 4) {
-        const auto run = [&](Index i) HWY_ATTR { return hn::LoadU(d, from + (column + i) * stride + row); };
+        const auto run = [&](Index i)
+                             HWY_ATTR { return hn::LoadU(d, from + (column + i) * stride + row); };
         const auto even_low = hn::InterleaveLower(d, run(0), run(2));
         const auto even_high = hn::InterleaveUpper(d, run(0), run(2));
         const auto odd_low = hn::InterleaveLower(d, run(1), run(3));
@@ -57,24 +47,26 @@ void transpose_into_panel(const T* from, Index stride, Index rows, Index columns
   }
 }
 
+// Reads B in the order of its memory.
 template <class T>
 void pack(const MatrixView& b, void* packed) {
   constexpr Index kWidth = kPanelWidth<T>;
-  const bool transposed = b.column_stride != 1;
-  const Index rows_at_once = transposed ? b.rows : 8;  // Reads stay in a few long runs.
-  for (Index first_row = 0; first_row < b.rows; first_row += rows_at_once) {
-    const Index rows = HWY_MIN(rows_at_once, b.rows - first_row);
+  const T* from = static_cast<const T*>(b.data);
+  T* to = static_cast<T*>(packed);
+  const Index whole = b.columns / kWidth * kWidth;
+  if (whole < b.columns) std::memset(to + whole * b.rows, 0, b.rows * kWidth * sizeof(T));
+  if (b.column_stride != 1) {
     for (Index column = 0; column < b.columns; column += kWidth) {
-      const Index columns = HWY_MIN(kWidth, b.columns - column);
-      const T* from = static_cast<const T*>(b.data) + first_row * b.row_stride + column * b.column_stride;
-      T* to = static_cast<T*>(packed) + column * b.rows + first_row * kWidth;
-      if (columns < kWidth) std::memset(to, 0, rows * kWidth * sizeof(T));
-      if (transposed) {
-        transpose_into_panel(from, b.column_stride, rows, columns, to);
-      } else {
-        copy_runs<kWidth>(from, b.row_stride, rows, columns, to);
-      }
+      transpose_into_panel(from + column * b.column_stride, b.column_stride, b.rows,
+                           HWY_MIN(kWidth, b.columns - column), to + column * b.rows);
     }
+    return;
+  }
+  for (Index row = 0; row < b.rows; ++row, from += b.row_stride, to += kWidth) {
+    for (Index column = 0; column < whole; column += kWidth) {
+      std::memcpy(to + column * b.rows, from + column, kWidth * sizeof(T));
+    }
+    std::memcpy(to + whole * b.rows, from + whole, (b.columns - whole) * sizeof(T));
   }
 }
 
@@ -180,10 +172,12 @@ struct Block {
 };
 
 template <class T>
-Block<T> packed_block(const Product& product, Index k, Index depth, Index column, Index end_column) {
+Block<T> packed_block(const Product& product, Index k, Index depth, Index column,
+                      Index end_column) {
   const MatrixView& b = product.b;
   if (product.packed_b != nullptr) {
-    const T* panels = static_cast<const T*>(product.packed_b) + column * b.rows + k * kPanelWidth<T>;
+    const T* panels =
+        static_cast<const T*>(product.packed_b) + column * b.rows + k * kPanelWidth<T>;
     return {k, depth, column, end_column, panels, b.rows};
   }
   const T* corner = static_cast<const T*>(b.data) + k * b.row_stride + column * b.column_stride;
@@ -204,16 +198,6 @@ void multiply_strip(const Product& product, const Block<T>& block, Index row, In
                .out_row_stride = product.b.columns,
                .resume = block.k > 0,
                .rectify = last && product.activation == Activation::kRelu};
-  // A transposed A has a cache line for each step of the inner axis: close it up first.
-  T closed_up[kMaxInnerBlock * kTileRows];
-  if (a.column_stride != 1) {
-    copy_runs<kTileRows>(tile.a, a.column_stride, block.depth, rows, closed_up);
-    if (row % (2 * kTileRows) == 0) {  // Asks for the lines that the next strips will need.
-      for (Index k = 0; k < block.depth; ++k) __builtin_prefetch(tile.a + k * a.column_stride + 64 / sizeof(T) + kTileRows, 0, 2);
-    }
-    tile.a = closed_up;
-    tile.a_column_stride = kTileRows;
-  }
   for (Index column = block.column; column < block.end_column; column += kPanelWidth<T>) {
     tile.b = block.panels + (column - block.column) * block.panel_depth;
     tile.out = static_cast<T*>(product.out) + row * product.b.columns + column;
@@ -231,8 +215,7 @@ void multiply_rows(const Product& product, Index begin, Index end) {
   constexpr Index kBlockColumns = kProductScratchBytes / (kMaxInnerBlock * sizeof(T));
   static_assert(kBlockColumns % kPanelWidth<T> == 0);
   const Index inner = product.b.rows;
-  // A long inner axis is cut finer, which leaves room in L2 for the rows of A and of the result.
-  const Index blocks = inner <= kMaxInnerBlock ? 1 : (inner + kInnerBlock - 1) / kInnerBlock;
+  const Index blocks = HWY_MAX((inner + kMaxInnerBlock - 1) / kMaxInnerBlock, Index{1});
   for (Index column = 0; column < product.b.columns; column += kBlockColumns) {
     for (Index number = 0; number < blocks; ++number) {
       const Index k = inner * number / blocks;
