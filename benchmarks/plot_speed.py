@@ -1,4 +1,4 @@
-"""plot_speed.py OUT.svg (WORK OURS THEIRS)...: draws seconds beside Chemprop's. Needs Matplotlib."""
+"""plot_speed.py OUT.svg (WORK OURS THEIRS)...: draws both times. Needs Matplotlib."""
 
 import sys
 
