@@ -1,5 +1,7 @@
 # The programs that the Python scripts here run. docs/performance.md says how.
 
+molweave_program(primitive_times SOURCES primitive_times.cpp LINK molweave::core fmt::fmt)
+
 find_library(OPENBLAS_LIBRARY openblas)
 find_library(DNNL_LIBRARY dnnl)
 include(CheckIncludeFileCXX)

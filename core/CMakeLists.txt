@@ -1,20 +1,31 @@
 molweave_library(core
   SOURCES
     adam_step.cpp
+    array_ops.cpp
     checks.cpp
     elementwise.cpp
+    gather_scatter.cpp
     gather_sum.cpp
     gradient_check.cpp
     graph_batch.cpp
+    hash_table.cpp
+    indices.cpp
     kernels/kernels.cpp
     matmul.cpp
     memory.cpp
+    partition.cpp
     random.cpp
     reduce.cpp
     row_ops.cpp
+    segment_ids.cpp
     segment_ops.cpp
+    segment_reduction.cpp
+    segment_softmax.cpp
     segments.cpp
+    sets.cpp
     shaping.cpp
+    spans.cpp
+    sparse.cpp
     tape.cpp
     tensor.cpp
     threads.cpp

@@ -1,4 +1,5 @@
 find_package(GTest CONFIG REQUIRED)
+find_package(Eigen3 CONFIG REQUIRED)
 include(GoogleTest)
 
 # Tests spend their time in the library, so optimizing them would only lengthen the build.
@@ -19,13 +20,20 @@ molweave_tests(numeric_tests
   SOURCES
     support/every_instruction_set.cpp
     core/arithmetic_test.cpp
+    core/primitives_test.cpp
     core/segments_test.cpp
     core/shaping_test.cpp
     core/tensor_test.cpp
+    core/views_test.cpp
     layers/layers_test.cpp
     layers/message_cache_test.cpp
     train/train_test.cpp
-  LINK)
+  LINK Eigen3::Eigen)
+
+molweave_program(conformance
+  SOURCES conformance/main.cpp conformance/primitives.cpp
+  LINK molweave::core fmt::fmt nlohmann_json::nlohmann_json)
+add_test(NAME Conformance COMMAND conformance ${CMAKE_CURRENT_SOURCE_DIR}/fixtures/conformance)
 
 molweave_tests(io_tests SOURCES io/io_test.cpp LINK GTest::gmock_main)
 

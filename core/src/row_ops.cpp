@@ -3,34 +3,22 @@
 #include <cstring>
 
 #include "molweave/core/detail/parallel.h"
+#include "molweave/core/runtime.h"
 #include "tensor_access.h"
 
 namespace molweave::detail {
-namespace {
-
-// `Bytes` is a constant for short rows, which turns each copy into a few moves.
-template <class Bytes>
-void copy_rows_of(Bytes bytes, const std::byte* table, std::span<const Id> rows, std::byte* out) {
-  parallel_for(std::ssize(rows), grain_for(bytes / 4), [=](Index begin, Index end) {
-    for (Index i = begin; i < end; ++i)
-      std::memcpy(out + i * bytes, table + rows[i] * bytes, bytes);
-  });
-}
-
-template <Index kBytes>
-using Constant = std::integral_constant<Index, kBytes>;
-
-}  // namespace
 
 void copy_rows(const Tensor& table, std::span<const Id> rows, Tensor& out) {
-  const std::byte* from = bytes_of(table);
-  std::byte* to = mutable_bytes_of(out);
-  switch (const Index bytes = row_size(table) * element_bytes(table.dtype())) {
-    case 0: return;
-    case 4: return copy_rows_of(Constant<4>(), from, rows, to);
-    case 8: return copy_rows_of(Constant<8>(), from, rows, to);
-    default: return copy_rows_of(bytes, from, rows, to);
+  if (out.size() == 0) return;
+  const RowMove job{bytes_of(table), rows, row_size(table), mutable_bytes_of(out)};
+  if (table.dtype() == DType::kBool) {  // Masks have no kernels.
+    for (Index i = 0; i < std::ssize(rows); ++i) {
+      std::memcpy(static_cast<bool*>(job.to) + i * job.width, bytes_of(table) + rows[i] * job.width, job.width);
+    }
+    return;
   }
+  const auto kernel = kernels_for(table.dtype()).gather_rows;
+  parallel_for(std::ssize(rows), grain_for(job.width), [&](Index begin, Index end) { kernel(job, begin, end); });
 }
 
 // Threads divide the rows taken in plus the rows written, so that large segments do not all fall
@@ -59,10 +47,29 @@ void reduce_rows(Reduction reduction, std::span<const RowSource> sources, Activa
   });
 }
 
-RowSource rows_by_segment(const Tensor& data, const Segments& segments) {
-  return {.table = bytes_of(data),
-          .rows = segments.is_sorted() ? nullptr : segments.order().data(),
-          .offsets = segments.offsets().data()};
+// Each thread owns a range of segments and picks their rows out of all the ids, so that every
+// element has one writer and one order.
+void scatter_rows(Reduction reduction, const Tensor& data, const Segments& segments, void* out) {
+  if (data.size() == 0) return;
+  const RowMove job{bytes_of(data), segments.ids(), row_size(data), out};
+  const auto kernel = kernels_for(data.dtype()).scatter_rows;
+  const Index owners = std::clamp<Index>(segments.size() / grain_for(job.width), 1, thread_count());
+  parallel_for(owners, 1, [&](Index begin, Index end) {
+    kernel(reduction, job, segments.count() * begin / owners, segments.count() * end / owners);
+  });
+}
+
+// Sorting the ids repays itself only if each of them stands for a long row.
+void reduce_by_segment(Reduction reduction, const Tensor& data, const Segments& segments, Tensor& out) {
+  constexpr Index kLongRow = 192;
+  if (segments.is_sorted() || row_size(data) >= kLongRow) {
+    const RowSource source{.table = bytes_of(data),
+                           .rows = segments.is_sorted() ? nullptr : segments.order().data(),
+                           .offsets = segments.offsets().data()};
+    return reduce_rows(reduction, {&source, 1}, Activation::kNone, out);
+  }
+  visit_dtype(out.dtype(), [&]<class T>(T) { fill(out, identity_of<T>(reduction)); });
+  scatter_rows(reduction, data, segments, mutable_bytes_of(out));
 }
 
 }  // namespace molweave::detail

@@ -15,7 +15,10 @@ void copy_rows(const Tensor& table, std::span<const Id> rows, Tensor& out);
 void reduce_rows(Reduction reduction, std::span<const RowSource> sources, Activation activation,
                  Tensor& out);
 
-/// The rows of `data`, grouped by `segments`.
-RowSource rows_by_segment(const Tensor& data, const Segments& segments);
+/// Combines each row of `data`, in order, into its segment's row of `out`.
+void scatter_rows(Reduction reduction, const Tensor& data, const Segments& segments, void* out);
+
+/// Fills `out` with the reduction of each segment, by whichever of the last two is faster.
+void reduce_by_segment(Reduction reduction, const Tensor& data, const Segments& segments, Tensor& out);
 
 }  // namespace molweave::detail

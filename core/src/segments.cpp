@@ -4,8 +4,10 @@
 #include <atomic>
 #include <mutex>
 #include <numeric>
+#include <optional>
 
 #include "checks.h"
+#include "segments_access.h"
 
 namespace molweave {
 
@@ -15,7 +17,9 @@ using detail::fail;
 class Segments::State {
  public:
   State(std::vector<Id> ids, Id count, bool sorted)
-      : ids_(std::move(ids)), count_(count), sorted_(sorted) {}
+      : own_ids_(std::move(ids)), ids_(own_ids_), count_(count), sorted_(sorted) {}
+  State(const Tensor& ids, Id count, bool sorted)
+      : shared_ids_(ids), ids_(ids.values<Id>()), count_(count), sorted_(sorted) {}
 
   std::span<const Id> ids() const { return ids_; }
   Id count() const { return count_; }
@@ -49,7 +53,9 @@ class Segments::State {
     return groups;
   }
 
-  std::vector<Id> ids_;
+  std::vector<Id> own_ids_;  // One of these two holds the ids.
+  std::optional<Tensor> shared_ids_;
+  std::span<const Id> ids_;
   Id count_;
   bool sorted_;
   mutable std::atomic<bool> grouped_ = false;
@@ -80,6 +86,10 @@ Segments::Segments() {
 }
 
 Segments::Segments(std::shared_ptr<const State> state) : state_(std::move(state)) {}
+
+Segments detail::SegmentsAccess::trusted(const Tensor& ids, Id count, bool sorted) {
+  return Segments(std::make_shared<const Segments::State>(ids, count, sorted));
+}
 
 Segments Segments::sorted(std::vector<Id> ids, Index count) {
   const Id bound = check_ids("Segments::sorted", ids, count);

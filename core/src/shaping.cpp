@@ -41,7 +41,7 @@ Tensor reshape(const Tensor& x, Shape shape) {
   if (detail::checked_size("reshape", shape, x.dtype()) != x.size()) {
     fail<ShapeError>("reshape: {} and {} differ in size", to_string(x.shape()), to_string(shape));
   }
-  return record(detail::TensorAccess::view(x, std::move(shape)), {x},
+  return record(detail::TensorAccess::reshaped(x, std::move(shape)), {x},
                 [before = x.shape()](const Tensor& grad, InputGrads& inputs) {
                   inputs.add(0, reshape(grad, before));
                 });

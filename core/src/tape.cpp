@@ -4,7 +4,8 @@
 #include <optional>
 
 #include "checks.h"
-#include "molweave/core/elementwise.h"
+#include "molweave/core/segment_ops.h"
+#include "molweave/core/shaping.h"
 #include "tensor_access.h"
 
 namespace molweave {
@@ -20,6 +21,18 @@ struct Node {
   BackwardRule rule;  // Empty for a watched tensor.
   Tensor result;      // Kept only if the rule reads it.
 };
+
+// The sum of row-sparse gradients is all of their rows.
+Gradient joined(const std::vector<Gradient>& parts) {
+  if (parts.size() == 1) return parts.front();
+  std::vector<Id> ids;
+  std::vector<Tensor> values;
+  for (const Gradient& part : parts) {
+    ids.insert(ids.end(), part.rows->ids().begin(), part.rows->ids().end());
+    values.push_back(part.values);
+  }
+  return {concat(values, 0), Segments::unsorted(std::move(ids), parts.front().rows->count())};
+}
 
 // Sets a flag until the end of the scope.
 class ScopedFlag {
@@ -51,24 +64,34 @@ class GradientSums {
 
   bool wants(Index node) const { return node != kConstant && entries_[node].wanted; }
 
-  void add(Index node, const Tensor& grad) {
+  void add(Index node, const Gradient& grad) {
     if (!wants(node)) return;
-    check_shape("InputGrads::add", "the gradient", grad, nodes_[node].shape);
-    std::optional<Tensor>& sum = entries_[node].sum;
-    sum = sum ? *sum + grad : grad;
+    const Shape shape = grad.rows && grad.values.rank() > 0 ? with_rows(grad.values, grad.rows->count()) : grad.values.shape();
+    if (shape != nodes_[node].shape) {
+      fail<ShapeError>("InputGrads: a gradient has shape {}; expected {}", to_string(shape), to_string(nodes_[node].shape));
+    }
+    Entry& entry = entries_[node];
+    if (grad.rows) {
+      entry.sparse.push_back(grad);
+    } else {
+      entry.dense = entry.dense ? *entry.dense + grad.values : grad.values;
+    }
   }
 
-  // A node's finished gradient. It is let go here unless the caller asked for it.
-  std::optional<Tensor> take(Index node) {
-    Entry& entry = entries_[node];
-    return entry.source ? entry.sum : std::exchange(entry.sum, std::nullopt);
+  // A node's finished gradient, if it has one. It is let go here unless the caller asked for it.
+  std::optional<Gradient> take(Index node) {
+    const Entry entry = entries_[node].source ? entries_[node] : std::exchange(entries_[node], {});
+    if (entry.sparse.empty()) return entry.dense ? std::optional(Gradient{*entry.dense}) : std::nullopt;
+    const Gradient rows = joined(entry.sparse);
+    return entry.dense ? Gradient{*entry.dense + rows.dense()} : rows;
   }
 
  private:
   struct Entry {
     bool source = false;  // The caller asked for this gradient.
     bool wanted = false;  // It leads to one that the caller asked for.
-    std::optional<Tensor> sum;
+    std::optional<Tensor> dense;
+    std::vector<Gradient> sparse;
   };
 
   const std::deque<Node>& nodes_;
@@ -96,8 +119,8 @@ class TapeState : public std::enable_shared_from_this<TapeState> {
     return result;
   }
 
-  std::vector<Tensor> gradients(const Tensor& output, const std::vector<Tensor>& inputs,
-                                const GradientOptions& options) {
+  std::vector<Gradient> gradients(const Tensor& output, const std::vector<Tensor>& inputs,
+                                  const GradientOptions& options) {
     std::vector<Index> sources;
     for (const Tensor& input : inputs) {
       sources.push_back(node_of(input));
@@ -110,17 +133,17 @@ class TapeState : public std::enable_shared_from_this<TapeState> {
     const ScopedFlag recording(recording_, options.differentiable);
     GradientSums sums(nodes_, sources);
     const Index last = node_of(output);
-    sums.add(last, full(output.shape(), 1, output.dtype()));
+    sums.add(last, {full(output.shape(), 1, output.dtype())});
     for (Index number = last; number >= 0; --number) {
       const Node& node = nodes_[number];
-      const std::optional<Tensor> grad = node.rule ? sums.take(number) : std::nullopt;
+      const std::optional<Gradient> grad = node.rule ? sums.take(number) : std::nullopt;
       InputGrads input_grads(node.inputs, sums);
-      if (grad) node.rule(*grad, node.result, input_grads);
+      if (grad) node.rule(grad->dense(), node.result, input_grads);
     }
-    std::vector<Tensor> result;
+    std::vector<Gradient> result;
     for (const Index source : sources) {
-      const std::optional<Tensor> grad = sums.take(source);
-      result.push_back(grad ? *grad : zeros(nodes_[source].shape, nodes_[source].dtype));
+      const std::optional<Gradient> grad = sums.take(source);
+      result.push_back(grad ? *grad : Gradient{zeros(nodes_[source].shape, nodes_[source].dtype)});
     }
     return result;
   }
@@ -160,8 +183,17 @@ Tensor Tape::watch(const Tensor& value) {
 
 std::vector<Tensor> Tape::gradients(const Tensor& output, const std::vector<Tensor>& inputs,
                                     const GradientOptions& options) {
+  std::vector<Tensor> dense(inputs.size());
+  std::ranges::transform(sparse_gradients(output, inputs, options), dense.begin(), &Gradient::dense);
+  return dense;
+}
+
+std::vector<Gradient> Tape::sparse_gradients(const Tensor& output, const std::vector<Tensor>& inputs,
+                                             const GradientOptions& options) {
   return state_->gradients(output, inputs, options);
 }
+
+Tensor Gradient::dense() const { return rows ? segment_sum(values, *rows) : values; }
 
 Tensor stop_gradient(const Tensor& x) {
   Tensor constant = x;
@@ -177,7 +209,11 @@ bool InputGrads::wants(Index input) const {
 }
 
 void InputGrads::add(Index input, const Tensor& grad) {
-  if (wants(input)) sums_->add(nodes_[input], grad);
+  if (wants(input)) sums_->add(nodes_[input], {grad});
+}
+
+void InputGrads::add_rows(Index input, const Segments& rows, const Tensor& grad) {
+  if (wants(input)) sums_->add(nodes_[input], {grad, rows});
 }
 
 }  // namespace molweave

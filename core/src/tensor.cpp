@@ -6,7 +6,6 @@
 
 #include "checks.h"
 #include "molweave/core/detail/memory.h"
-#include "molweave/core/detail/parallel.h"
 #include "molweave/core/tape.h"
 #include "tensor_access.h"
 
@@ -65,18 +64,17 @@ Index checked_size(std::string_view op, const Shape& shape, DType dtype) {
   return extent_of(shape, 0, std::ssize(shape));
 }
 
-Tensor uninitialized_for(std::size_t values, Shape shape, DType dtype) {
-  if (checked_size("tensor", shape, dtype) != static_cast<Index>(values)) {
-    fail<ShapeError>("tensor: {} values do not fill shape {}", values, to_string(shape));
+Tensor view_of(const void* values, std::size_t count, Shape shape, DType dtype) {
+  if (checked_size("tensor", shape, dtype) != static_cast<Index>(count)) {
+    fail<ShapeError>("tensor: {} values do not fill shape {}", count, to_string(shape));
   }
-  return Tensor::uninitialized(std::move(shape), dtype);
+  return TensorAccess::borrow(values, std::move(shape), dtype);
 }
 
-Tensor TensorAccess::view(const Tensor& x, Shape shape, Index offset) {
-  Tensor result =
-      borrow(bytes_of(x) + offset * element_bytes(x.dtype_), std::move(shape), x.dtype_);
+Tensor TensorAccess::reshaped(const Tensor& x, Shape shape) {
+  Tensor result = borrow(x.data_.get(), std::move(shape), x.dtype_);
   result.borrowed_ = x.borrowed_;
-  result.data_ = std::shared_ptr<void>(x.data_, result.data_.get());
+  result.data_ = x.data_;
   return result;
 }
 
@@ -132,13 +130,7 @@ void* Tensor::own_data() {
 
 Tensor full(Shape shape, double value, DType dtype) {
   Tensor result = Tensor::uninitialized(std::move(shape), dtype);
-  detail::visit_dtype(dtype, [&]<class T>(T) {
-    const T element = converted<T>(value, 0);
-    T* out = result.mutable_values<T>().data();
-    detail::parallel_for(result.size(), 4 * detail::grain_for(0), [&](Index begin, Index end) {
-      std::fill(out + begin, out + end, element);
-    });
-  });
+  detail::visit_dtype(dtype, [&]<class T>(T) { detail::fill(result, converted<T>(value, 0)); });
   return result;
 }
 

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <utility>
 
+#include "molweave/core/detail/parallel.h"
 #include "molweave/core/tensor.h"
 
 namespace molweave::detail {
@@ -51,8 +52,8 @@ struct TensorAccess {
   static const void* data(const Tensor& x) { return x.data_.get(); }
   static void* mutable_data(Tensor& x) { return x.own_data(); }
 
-  /// A constant that shares `x`'s storage from element `offset` on.
-  static Tensor view(const Tensor& x, Shape shape, Index offset = 0);
+  /// A constant that shares `x`'s values.
+  static Tensor reshaped(const Tensor& x, Shape shape);
   /// A tensor over memory that the caller keeps alive.
   static Tensor borrow(const void* data, Shape shape, DType dtype);
 
@@ -75,6 +76,12 @@ inline const std::byte* bytes_of(const Tensor& x) {
 
 inline std::byte* mutable_bytes_of(Tensor& x) {
   return static_cast<std::byte*>(TensorAccess::mutable_data(x));
+}
+
+template <class T>
+void fill(Tensor& x, T value) {
+  T* out = x.mutable_values<T>().data();
+  parallel_for(x.size(), 4 * grain_for(0), [=](Index begin, Index end) { std::fill(out + begin, out + end, value); });
 }
 
 /// An op's uninitialized result. A shape past the limits is refused in the op's name.

@@ -21,6 +21,7 @@
 // clang-format on
 
 #include "kernels/elementwise-inl.h"
+#include "kernels/moves-inl.h"
 #include "kernels/product-inl.h"
 #include "kernels/rows-inl.h"
 
@@ -28,7 +29,7 @@ namespace molweave::detail::HWY_NAMESPACE {
 
 template <class T>
 constexpr Kernels kernels_of() {
-  Kernels kernels{.reduce_rows = reduce_rows<T>};
+  Kernels kernels{.reduce_rows = reduce_rows<T>, .gather_rows = gather_rows<T>, .deal_rows = deal_rows<T>, .scatter_rows = scatter_rows<T>};
   if constexpr (std::is_floating_point_v<T>) {
     kernels.unary = unary<T>;
     kernels.binary = binary<T>;
@@ -36,6 +37,8 @@ constexpr Kernels kernels_of() {
     kernels.pack = pack<T>;
     kernels.multiply_rows = multiply_rows<T>;
     kernels.panel_width = kPanelWidth<T>;
+  } else {
+    kernels.survey = survey<T>;
   }
   return kernels;
 }

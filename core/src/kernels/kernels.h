@@ -5,6 +5,7 @@
 // type.
 #pragma once
 
+#include <limits>
 #include <span>
 
 #include "molweave/core/detail/adam_step.h"
@@ -24,7 +25,17 @@ enum class BinaryOp : std::uint8_t {
   kSame,           // 1 where a == b or both are NaN, else 0.
 };
 
-enum class Reduction : std::uint8_t { kSum, kMax, kMin };
+/// The last two are for scattering only.
+enum class Reduction : std::uint8_t { kSum, kProduct, kMax, kMin, kSubtract, kLast };
+
+template <class T>
+constexpr T identity_of(Reduction reduction) {
+  using Limits = std::numeric_limits<T>;
+  constexpr bool kFloat = Limits::has_infinity;
+  if (reduction == Reduction::kMax) return kFloat ? static_cast<T>(-Limits::infinity()) : Limits::min();
+  if (reduction == Reduction::kMin) return kFloat ? Limits::infinity() : Limits::max();
+  return reduction == Reduction::kProduct ? 1 : 0;
+}
 
 /// Elements in a row, or one element that stands for all of them.
 struct Operand {
@@ -72,6 +83,20 @@ struct RowReduction {
   void* out;
 };
 
+/// Rows of `width` elements, one for each id.
+struct RowMove {
+  const void* from;
+  std::span<const Id> ids;
+  Index width;
+  void* to;
+};
+
+struct IndexSurvey {
+  Index lowest;
+  Index highest;
+  bool sorted;
+};
+
 struct AdamArrays {
   void* value;
   void* mean;
@@ -82,6 +107,16 @@ struct AdamArrays {
 /// Each kernel computes the elements or rows from `begin` up to `end`.
 struct Kernels {
   void (*reduce_rows)(const RowReduction&, Index begin, Index end) = nullptr;
+
+  /// to[i] = from[ids[i]].
+  void (*gather_rows)(const RowMove&, Index begin, Index end) = nullptr;
+  /// `to` is an array of byte pointers: from[i] is written at to[ids[i]], which then moves on.
+  void (*deal_rows)(const RowMove&, Index begin, Index end) = nullptr;
+  /// Combines from[i] into to[ids[i]], in order. Here the range is one of ids, not of positions.
+  void (*scatter_rows)(Reduction, const RowMove&, Index begin, Index end) = nullptr;
+
+  /// For i32 and i64 only. The range is not empty.
+  IndexSurvey (*survey)(const void* indices, Index begin, Index end) = nullptr;
 
   // The rest is there for f32 and f64 only.
   void (*unary)(UnaryOp, const void* x, void* out, Index begin, Index end) = nullptr;

@@ -1,32 +1,8 @@
 // Kernels that combine rows of tables. Included once per instruction set, by kernels.cpp.
-#include <limits>
-
 #include "kernels/vectors-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace molweave::detail::HWY_NAMESPACE {
-
-template <Reduction kReduction, class T>
-constexpr T identity_of() {
-  using Limits = std::numeric_limits<T>;
-  if (kReduction == Reduction::kMax)
-    return Limits::has_infinity ? -Limits::infinity() : Limits::min();
-  if (kReduction == Reduction::kMin)
-    return Limits::has_infinity ? Limits::infinity() : Limits::max();
-  return 0;
-}
-
-template <Reduction kReduction, class V>
-HWY_INLINE V combined(V total, V x) {
-  if constexpr (kReduction == Reduction::kSum) {
-    return hn::Add(total, x);
-  } else {
-    auto replace = kReduction == Reduction::kMax ? hn::Gt(x, total) : hn::Lt(x, total);
-    // Once `total` is NaN no comparison replaces it.
-    if constexpr (hwy::IsFloat<hn::TFromV<V>>()) replace = hn::Or(replace, hn::IsNaN(x));
-    return hn::IfThenElse(replace, x, total);
-  }
-}
 
 // Works on kVectors vectors of columns at a time. The last block overlaps the one before it
 // instead of being shorter, so every column is computed by the same instructions.
@@ -43,7 +19,7 @@ void reduce_in_blocks(const RowReduction& job, Index begin, Index end) {
     for (Index next = 0; next < width; next += kBlock) {
       const Index column = HWY_MIN(next, width - kBlock);
       hn::Vec<D> totals[kVectors];
-      MOLWEAVE_UNROLL for (auto& total : totals) total = hn::Set(d, identity_of<kReduction, T>());
+      MOLWEAVE_UNROLL for (auto& total : totals) total = hn::Set(d, identity_of<T>(kReduction));
       for (const RowSource& source : sources) {
         for (Index j = source.offsets[row]; j < source.offsets[row + 1]; ++j) {
           const T* from = static_cast<const T*>(source.table) +
@@ -75,8 +51,10 @@ template <class T>
 void reduce_rows(const RowReduction& job, Index begin, Index end) {
   switch (job.reduction) {
     case Reduction::kSum: return reduce_fitted<T, Reduction::kSum>(job, begin, end);
+    case Reduction::kProduct: return reduce_fitted<T, Reduction::kProduct>(job, begin, end);
     case Reduction::kMax: return reduce_fitted<T, Reduction::kMax>(job, begin, end);
     case Reduction::kMin: return reduce_fitted<T, Reduction::kMin>(job, begin, end);
+    default: return;
   }
 }
 

@@ -29,6 +29,18 @@ HWY_INLINE hn::Vec<D> rectified(D d, hn::Vec<D> x) {
   return hn::IfThenZeroElse(hn::Lt(x, hn::Zero(d)), x);
 }
 
+template <Reduction kReduction, class V>
+HWY_INLINE V combined(V total, V x) {
+  if constexpr (kReduction == Reduction::kSum) return hn::Add(total, x);
+  if constexpr (kReduction == Reduction::kProduct) return hn::Mul(total, x);
+  if constexpr (kReduction == Reduction::kSubtract) return hn::Sub(total, x);
+  if constexpr (kReduction == Reduction::kLast) return x;
+  auto replace = kReduction == Reduction::kMax ? hn::Gt(x, total) : hn::Lt(x, total);
+  // Once `total` is NaN no comparison replaces it.
+  if constexpr (hwy::IsFloat<hn::TFromV<V>>()) replace = hn::Or(replace, hn::IsNaN(x));
+  return hn::IfThenElse(replace, x, total);
+}
+
 }  // namespace molweave::detail::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

@@ -1,6 +1,13 @@
 // Tensors, the tape and every op: the part of the public API that needs no RDKit.
 #pragma once
 
+#include "molweave/core/array_ops.h"
+#include "molweave/core/gather_scatter.h"
+#include "molweave/core/hash_table.h"
+#include "molweave/core/partition.h"
+#include "molweave/core/segment_ids.h"
+#include "molweave/core/sets.h"
+#include "molweave/core/sparse.h"
 #include "molweave/core/elementwise.h"
 #include "molweave/core/error.h"
 #include "molweave/core/gradient_check.h"

@@ -2,7 +2,7 @@
 //
 // Data is f32, f64, i32 or i64, of rank 1 or more; a row is everything after the first axis. Rows
 // are combined in their own order, so sorted and unsorted ids, at any thread count, give the same
-// bits. A number of rows that does not fit the Segments throws ShapeError.
+// bits. Integers wrap on overflow. A number of rows that does not fit the Segments throws ShapeError.
 #pragma once
 
 #include <vector>
@@ -14,6 +14,7 @@
 namespace molweave {
 
 /// Gives each row its segment's entry: [segments.count(), ...] -> [segments.size(), ...].
+/// The gradient is row-sparse.
 Tensor gather(const Tensor& table, const Segments& segments);
 
 /// Each of these maps [segments.size(), ...] -> [segments.count(), ...]. Empty segments give 0.
@@ -23,6 +24,13 @@ Tensor segment_mean(const Tensor& data, const Segments& segments);
 /// A NaN anywhere in a segment gives NaN. Tied extremes share the gradient equally.
 Tensor segment_max(const Tensor& data, const Segments& segments);
 Tensor segment_min(const Tensor& data, const Segments& segments);
+
+/// Empty segments give 1.
+Tensor segment_prod(const Tensor& data, const Segments& segments);
+
+/// exp(x) over its sum within x's segment, for each column, without overflow. Takes floats, and
+/// keeps their shape. -inf gets 0, unless the whole segment is -inf, which gives NaN.
+Tensor segment_softmax(const Tensor& data, const Segments& segments);
 
 /// Link i leads from row source.ids()[i] of a table to row target.ids()[i] of a result.
 struct Links {

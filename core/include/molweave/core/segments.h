@@ -9,6 +9,10 @@
 
 namespace molweave {
 
+namespace detail {
+struct SegmentsAccess;
+}
+
 /// Assigns each of size() rows to one of count() segments: atoms to molecules, edges to atoms.
 /// Segments may be empty, the last one too. Ids are checked once, here, and ops trust them.
 /// Immutable, cheap to copy and safe to share between threads. Both numbers are below 2^31.
@@ -40,6 +44,7 @@ class Segments {
   std::span<const Id> order() const;
 
  private:
+  friend detail::SegmentsAccess;
   class State;
   explicit Segments(std::shared_ptr<const State> state);
 

@@ -4,11 +4,13 @@
 #include <functional>
 #include <initializer_list>
 #include <memory>
+#include <optional>
 #include <span>
 #include <type_traits>
 #include <utility>
 #include <vector>
 
+#include "molweave/core/segments.h"
 #include "molweave/core/tensor.h"
 
 namespace molweave {
@@ -16,6 +18,15 @@ namespace molweave {
 struct GradientOptions {
   /// Record the gradients' own computation, so that they can be differentiated in turn.
   bool differentiable = false;
+};
+
+/// A gradient that may name only the rows that it touches, as an embedding table's does.
+struct Gradient {
+  /// The whole gradient, or if there are `rows`, one row for each of their ids. Ids may repeat.
+  Tensor values;
+  std::optional<Segments> rows;
+
+  Tensor dense() const;
 };
 
 /// Records every op that reads a watched tensor, or a result of one. There is no global mode: ops
@@ -33,6 +44,10 @@ class Tape {
   /// May be called many times.
   std::vector<Tensor> gradients(const Tensor& output, const std::vector<Tensor>& inputs,
                                 const GradientOptions& options = {});
+
+  /// The same, but row-sparse for an input that `output` uses only through gathers of its rows.
+  std::vector<Gradient> sparse_gradients(const Tensor& output, const std::vector<Tensor>& inputs,
+                                         const GradientOptions& options = {});
 
  private:
   std::shared_ptr<detail::TapeState> state_;
@@ -52,6 +67,8 @@ class InputGrads {
   bool wants(Index input) const;
   /// Adds `grad`, which has the input's shape and type, to the input's gradient.
   void add(Index input, const Tensor& grad);
+  /// Adds row i of `grad` to row rows.ids()[i] of the input's gradient, which stays sparse if it can.
+  void add_rows(Index input, const Segments& rows, const Tensor& grad);
 
  private:
   friend detail::TapeState;

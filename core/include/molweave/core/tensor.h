@@ -100,14 +100,22 @@ class Tensor {
 };
 
 namespace detail {
-Tensor uninitialized_for(std::size_t values, Shape shape, DType dtype);
+Tensor view_of(const void* values, std::size_t count, Shape shape, DType dtype);
+}
+
+/// A tensor over the caller's memory, without a copy. The memory must stay alive and unchanged
+/// while the view, or any result or tape that was made from it, is in use; it is never written.
+/// Throws ShapeError if `shape` holds another number of elements.
+template <Element T>
+Tensor view(std::span<const T> values, Shape shape) {
+  return detail::view_of(values.data(), values.size(), std::move(shape), kDTypeOf<T>);
 }
 
 /// Copies `values` into a tensor. Throws ShapeError if `shape` holds another number of elements.
 template <Element T>
 Tensor tensor(std::span<const T> values, Shape shape) {
-  Tensor result = detail::uninitialized_for(values.size(), std::move(shape), kDTypeOf<T>);
-  std::copy(values.begin(), values.end(), result.mutable_values<T>().begin());
+  Tensor result = view(values, std::move(shape));
+  result.mutable_values<T>();  // Asking to write makes the values its own.
   return result;
 }
 

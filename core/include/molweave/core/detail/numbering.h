@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "molweave/core/index.h"
@@ -28,6 +29,11 @@ class Numbering {
     keys_.push_back(key);
     if (2 * keys_.size() > slots_.size()) rebuild(2 * slots_.size());
     return id;
+  }
+
+  std::optional<Id> find(const Key& key) const {
+    const Id id = slots_[slot_of(key)];
+    return id == kAbsent ? std::nullopt : std::optional(id);
   }
 
   /// The keys, by number.
