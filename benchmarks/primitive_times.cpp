@@ -39,7 +39,8 @@ std::vector<Workload> workloads(const Size& size) {
   const Tensor shuffled = tensor<Id>(ids);
   const Tensor column = reshape(shuffled, {size.rows, 1});
   const Tensor parts = tensor<Id>(quarters);
-  const Tensor permutation = cast(tensor<Index>(random_permutation(RandomKey(2), size.rows)), DType::kI32);
+  const Tensor permutation =
+      cast(tensor<Index>(random_permutation(RandomKey(2), size.rows)), DType::kI32);
   const std::vector<Tensor> pieces = dynamic_partition(x, parts, 4);
   const std::vector<Tensor> places = dynamic_partition(permutation, parts, 4);
   std::ranges::sort(ids);
@@ -49,7 +50,8 @@ std::vector<Workload> workloads(const Size& size) {
   return {{"segment_sum", reducing + count, [=] { segment_sum(x, sorted); }},
           {"segment_max", reducing + count, [=] { segment_max(x, sorted); }},
           {"segment_softmax", 2 * x.size() + count, [=] { segment_softmax(x, sorted); }},
-          {"unsorted_segment_sum", reducing + size.rows, [=] { unsorted_segment_sum(x, shuffled, count); }},
+          {"unsorted_segment_sum", reducing + size.rows,
+           [=] { unsorted_segment_sum(x, shuffled, count); }},
           {"gather", reducing + size.rows, [=] { gather(table, shuffled); }},
           {"scatter_nd", reducing + size.rows, [=] { scatter_nd(column, x, table.shape()); }},
           {"dynamic_partition", 2 * x.size() + size.rows, [=] { dynamic_partition(x, parts, 4); }},
@@ -62,19 +64,22 @@ double copy_bandwidth() {
   Tensor to = zeros({kElements});
   float* out = to.mutable_values<float>().data();
   return 8e-9 * kElements / best_seconds_of([&] {
-    detail::parallel_for(kElements, kElements / thread_count(), [&](Index begin, Index end) {
-      std::memcpy(out + begin, from.values<float>().data() + begin, (end - begin) * sizeof(float));
-    });
-  });
+           detail::parallel_for(kElements, kElements / thread_count(), [&](Index begin, Index end) {
+             std::memcpy(out + begin, from.values<float>().data() + begin,
+                         (end - begin) * sizeof(float));
+           });
+         });
 }
 
 void report(bool traffic) {
   std::string json = traffic ? fmt::format(R"("bandwidth": {:.2f})", copy_bandwidth()) : "";
-  for (const Size& size : {Size{"batch", 3456, 300, 1600}, Size{"readout", 100'000, 128, 4000},
-                           Size{"narrow", 2'000'000, 16, 200'000}, Size{"scalar", 4'000'000, 1, 400'000}}) {
+  for (const Size& size :
+       {Size{"batch", 3456, 300, 1600}, Size{"readout", 100'000, 128, 4000},
+        Size{"narrow", 2'000'000, 16, 200'000}, Size{"scalar", 4'000'000, 1, 400'000}}) {
     for (const Workload& work : workloads(size)) {
       json += fmt::format(R"({}"{}/{}": {:.4f})", json.empty() ? "" : ",\n ", work.op, size.name,
-                          traffic ? 4e-6 * static_cast<double>(work.elements_moved) : 1e3 * best_seconds_of(work.call));
+                          traffic ? 4e-6 * static_cast<double>(work.elements_moved)
+                                  : 1e3 * best_seconds_of(work.call));
     }
   }
   fmt::print("{{{}}}\n", json);

@@ -29,7 +29,9 @@ def main() -> None:
         ratios.append(peer_time / time)
         share = f"{traffic[work] / time / bandwidth:.0%}"
         rows.append([work, f"{time:.3g}", f"{peer_time:.3g}", call, f"{ratios[-1]:.1f}", share])
-    print_table(["Workload", "molweave, ms", "Peer, ms", "Fastest peer", "Ratio", "Of bandwidth"], rows)
+    print_table(
+        ["Workload", "molweave, ms", "Peer, ms", "Fastest peer", "Ratio", "Of bandwidth"], rows
+    )
     print(f"\nGeometric mean {statistics.geometric_mean(ratios):.2f}, lowest {min(ratios):.2f}.")
     print(f"A copy moves {bandwidth:.1f} GB/s.")
 

@@ -20,7 +20,8 @@ namespace {
 
 std::span<const bool> flags_of(std::string_view op, const Tensor& mask) {
   if (mask.dtype() != DType::kBool) {
-    fail<InvalidArgument>("{}: the condition must be bool, not {} (use cast)", op, to_string(mask.dtype()));
+    fail<InvalidArgument>("{}: the condition must be bool, not {} (use cast)", op,
+                          to_string(mask.dtype()));
   }
   return mask.values<bool>();
 }
@@ -49,7 +50,8 @@ void scan(const T* in, Index length, Index width, const CumsumOptions& options, 
   for (Index j = at; j < at + width; ++j) out[j] = options.exclusive ? T{0} : in[j];
   for (Index row = 1; row < length; ++row) {
     at += step;
-    for (Index j = at; j < at + width; ++j) out[j] = added(out[j - step], in[options.exclusive ? j - step : j]);
+    for (Index j = at; j < at + width; ++j)
+      out[j] = added(out[j - step], in[options.exclusive ? j - step : j]);
   }
 }
 
@@ -62,7 +64,8 @@ Tensor invert_permutation(const Tensor& x) {
   std::vector<Id> inverse(x.size(), -1);
   for (Id i = 0; i < x.size(); ++i) {
     const Id place = places.ids()[i];
-    if (inverse[place] >= 0) fail<InvalidArgument>("{}: x[{}] = {} repeats x[{}]", kOp, i, place, inverse[place]);
+    if (inverse[place] >= 0)
+      fail<InvalidArgument>("{}: x[{}] = {} repeats x[{}]", kOp, i, place, inverse[place]);
     inverse[place] = i;
   }
   return cast(tensor<Id>(inverse), x.dtype());
@@ -93,7 +96,8 @@ Tensor boolean_mask(const Tensor& x, const Tensor& mask, Index axis) {
   detail::check_shape(kOp, "the mask", mask, {shape.begin() + axis, shape.begin() + end});
   Shape merged(shape.begin(), shape.begin() + axis);
   merged.push_back(mask.size());
-  return gather(reshape(x, detail::joined(merged, shape, end)), tensor<Index>(true_positions(kOp, mask)), axis);
+  return gather(reshape(x, detail::joined(merged, shape, end)),
+                tensor<Index>(true_positions(kOp, mask)), axis);
 }
 
 Tensor tile(const Tensor& x, const std::vector<Index>& multiples) {
@@ -103,7 +107,8 @@ Tensor tile(const Tensor& x, const std::vector<Index>& multiples) {
   Shape once;  // Each axis becomes two: the copy, and the place within it.
   Shape repeated;
   for (Index axis = 0; axis < x.rank(); ++axis) {
-    if (multiples[axis] < 0) fail<InvalidArgument>("tile: multiples[{}] = {} is negative", axis, multiples[axis]);
+    if (multiples[axis] < 0)
+      fail<InvalidArgument>("tile: multiples[{}] = {} is negative", axis, multiples[axis]);
     once.insert(once.end(), {1, x.dim(axis)});
     repeated.insert(repeated.end(), {multiples[axis], x.dim(axis)});
   }
@@ -116,7 +121,8 @@ Tensor tile(const Tensor& x, const std::vector<Index>& multiples) {
 Tensor where(const Tensor& condition) {
   const Index rank = condition.rank();
   const std::span<const bool> flags = flags_of("where", condition);
-  Tensor result = detail::allocate_result("where", {std::ranges::count(flags, true), rank}, DType::kI64);
+  Tensor result =
+      detail::allocate_result("where", {std::ranges::count(flags, true), rank}, DType::kI64);
   Index* next = result.mutable_values<Index>().data();
   for (Index position : true_positions("where", condition)) {
     for (Index axis = rank - 1; axis >= 0; --axis) {
@@ -134,7 +140,8 @@ Tensor select(const Tensor& condition, const Tensor& x, const Tensor& y) {
   detail::check_same_dtype(kOp, x, y);
   detail::check_shape(kOp, "y", y, x.shape());
   const Tensor both = concat({detail::rows_for(kOp, "the condition", condition, x),
-                              detail::rows_for(kOp, "the condition", condition, y)}, 0);
+                              detail::rows_for(kOp, "the condition", condition, y)},
+                             0);
   const Id count = detail::checked_count(kOp, "twice the number of conditions", both.dim(0));
   std::vector<Id> picks(flags.size());
   for (Id i = 0; i < count / 2; ++i) picks[i] = flags[i] ? i : i + count / 2;
@@ -147,7 +154,8 @@ Tensor sequence_mask(const Tensor& lengths, std::optional<Index> max_length) {
   Index longest = 0;
   for (const Index length : wide.values<Index>()) longest = std::max(longest, length);
   const Index width = max_length.value_or(longest);
-  Tensor result = detail::allocate_result("sequence_mask", detail::joined(lengths.shape(), {width}), DType::kBool);
+  Tensor result = detail::allocate_result("sequence_mask", detail::joined(lengths.shape(), {width}),
+                                          DType::kBool);
   bool* next = result.mutable_values<bool>().data();
   for (const Index length : wide.values<Index>()) {
     for (Index i = 0; i < width; ++i) *next++ = i < length;
@@ -178,14 +186,16 @@ Unique unique(const Tensor& x) {
       ++counts[index[i++]];
     }
   });
-  return {gather(x, Segments::sorted(std::move(firsts), x.size())), tensor<Id>(index), tensor<Id>(counts)};
+  return {gather(x, Segments::sorted(std::move(firsts), x.size())), tensor<Id>(index),
+          tensor<Id>(counts)};
 }
 
 Shape reduced_shape(Shape shape, const std::vector<Index>& axes) {
   const Index rank = std::ssize(shape);
   for (std::size_t i = 0; i < axes.size(); ++i) {
     if (axes[i] < -rank || axes[i] >= rank) {
-      fail<RangeError>("reduced_shape: axes[{}] = {} is no axis of {}", i, axes[i], to_string(shape));
+      fail<RangeError>("reduced_shape: axes[{}] = {} is no axis of {}", i, axes[i],
+                       to_string(shape));
     }
     shape[(axes[i] + rank) % rank] = 1;
   }

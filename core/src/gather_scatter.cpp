@@ -15,10 +15,12 @@
 
 namespace molweave {
 
-Tensor detail::gradient_of_last_writes(const Tensor& grad, const Segments& writes, std::span<bool> replaced) {
+Tensor detail::gradient_of_last_writes(const Tensor& grad, const Segments& writes,
+                                       std::span<bool> replaced) {
   Tensor lost = Tensor::uninitialized({writes.size()}, DType::kBool);
   const std::span<bool> flags = lost.mutable_values<bool>();
-  for (Index i = writes.size() - 1; i >= 0; --i) flags[i] = std::exchange(replaced[writes.ids()[i]], true);
+  for (Index i = writes.size() - 1; i >= 0; --i)
+    flags[i] = std::exchange(replaced[writes.ids()[i]], true);
   const Tensor rows = gather(grad, writes);
   return select(lost, zeros(rows.shape(), rows.dtype()), rows);
 }
@@ -28,7 +30,8 @@ namespace {
 using detail::Reduction;
 using detail::Slices;
 
-Slices checked_slices(std::string_view op, const Shape& shape, const Tensor& indices, const Tensor& updates) {
+Slices checked_slices(std::string_view op, const Shape& shape, const Tensor& indices,
+                      const Tensor& updates) {
   detail::check_numeric(op, updates);
   detail::checked_size(op, shape, updates.dtype());
   Slices slices(op, indices, shape);
@@ -37,8 +40,8 @@ Slices checked_slices(std::string_view op, const Shape& shape, const Tensor& ind
 }
 
 // Returns the rows that were written to.
-Slices scatter_in_place(std::string_view op, Reduction reduction, Tensor& target, const Tensor& indices,
-                        const Tensor& updates) {
+Slices scatter_in_place(std::string_view op, Reduction reduction, Tensor& target,
+                        const Tensor& indices, const Tensor& updates) {
   detail::check_same_dtype(op, target, updates);
   Slices slices = checked_slices(op, target.shape(), indices, updates);
   // This handle makes `target` copy its values first, should they be those of the updates too.
@@ -48,8 +51,9 @@ Slices scatter_in_place(std::string_view op, Reduction reduction, Tensor& target
 }
 
 // The gradients of a table and of the rows that were scattered into it.
-std::pair<Tensor, Tensor> scatter_gradients(Reduction reduction, const Tensor& grad, const Tensor& result,
-                                            const Tensor& table, const Tensor& rows, const Segments& writes) {
+std::pair<Tensor, Tensor> scatter_gradients(Reduction reduction, const Tensor& grad,
+                                            const Tensor& result, const Tensor& table,
+                                            const Tensor& rows, const Segments& writes) {
   if (reduction == Reduction::kSum) return {grad, gather(grad, writes)};
   if (reduction == Reduction::kSubtract) return {grad, -gather(grad, writes)};
   if (reduction == Reduction::kLast) {
@@ -61,20 +65,21 @@ std::pair<Tensor, Tensor> scatter_gradients(Reduction reduction, const Tensor& g
   std::vector<Id> ids(writes.count());
   std::iota(ids.begin(), ids.end(), 0);
   ids.insert(ids.end(), writes.ids().begin(), writes.ids().end());
-  const Tensor shares = detail::gradient_of_extremes(grad, result, concat({table, rows}, 0),
-                                                     Segments::unsorted(std::move(ids), writes.count()));
+  const Tensor shares = detail::gradient_of_extremes(
+      grad, result, concat({table, rows}, 0), Segments::unsorted(std::move(ids), writes.count()));
   return {slice(shares, 0, 0, writes.count()), slice(shares, 0, writes.count(), shares.dim(0))};
 }
 
-Tensor scattered(std::string_view op, Reduction reduction, const Tensor& tensor, const Tensor& indices,
-                 const Tensor& updates) {
+Tensor scattered(std::string_view op, Reduction reduction, const Tensor& tensor,
+                 const Tensor& indices, const Tensor& updates) {
   Tensor result = tensor;
   const Slices slices = scatter_in_place(op, reduction, result, indices, updates);
   return record(std::move(result), {tensor, updates},
                 [=](const Tensor& grad, const Tensor& y, InputGrads& inputs) {
-                  const auto [of_table, of_rows] = scatter_gradients(
-                      reduction, reshape(grad, slices.table), reshape(y, slices.table),
-                      reshape(tensor, slices.table), reshape(updates, slices.row_list), slices.rows);
+                  const auto [of_table, of_rows] =
+                      scatter_gradients(reduction, reshape(grad, slices.table),
+                                        reshape(y, slices.table), reshape(tensor, slices.table),
+                                        reshape(updates, slices.row_list), slices.rows);
                   inputs.add(0, reshape(of_table, tensor.shape()));
                   inputs.add(1, reshape(of_rows, updates.shape()));
                 });
@@ -85,8 +90,8 @@ Tensor scattered(std::string_view op, Reduction reduction, const Tensor& tensor,
 Tensor gather(const Tensor& params, const Tensor& indices, Index axis) {
   axis = detail::checked_axis("gather", params, axis);
   const Shape& shape = params.shape();
-  const Shape result =
-      detail::joined(detail::joined({shape.begin(), shape.begin() + axis}, indices.shape()), shape, axis + 1);
+  const Shape result = detail::joined(
+      detail::joined({shape.begin(), shape.begin() + axis}, indices.shape()), shape, axis + 1);
   detail::checked_size("gather", result, params.dtype());
   const Segments picks = detail::RawIndices("gather", "indices", indices).into(shape[axis]);
   if (axis == 0) return reshape(gather(params, picks), result);
@@ -95,7 +100,8 @@ Tensor gather(const Tensor& params, const Tensor& indices, Index axis) {
   const Index outer = detail::extent_of(shape, 0, axis);
   const Id count = detail::checked_count("gather", "the number of slices", outer * shape[axis]);
   std::vector<Id> rows;
-  rows.reserve(detail::checked_count("gather", "the number of slices picked", outer * picks.size()));
+  rows.reserve(
+      detail::checked_count("gather", "the number of slices picked", outer * picks.size()));
   for (Index entry = 0; entry < outer; ++entry) {
     for (const Id pick : picks.ids()) rows.push_back(static_cast<Id>(entry * shape[axis] + pick));
   }
@@ -114,7 +120,8 @@ Tensor scatter_nd(const Tensor& indices, const Tensor& updates, const Shape& sha
   return reshape(segment_sum(reshape(updates, slices.row_list), slices.rows), shape);
 }
 
-Tensor tensor_scatter_nd_update(const Tensor& tensor, const Tensor& indices, const Tensor& updates) {
+Tensor tensor_scatter_nd_update(const Tensor& tensor, const Tensor& indices,
+                                const Tensor& updates) {
   return scattered("tensor_scatter_nd_update", Reduction::kLast, tensor, indices, updates);
 }
 

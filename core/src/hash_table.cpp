@@ -31,11 +31,15 @@ class ShardedHashTable::Shard {
       const Index more = std::max(needed - values_.dim(0), values_.dim(0) / 2);
       values_ = concat({values_, zeros(detail::with_rows(values_, more), values_.dtype())}, 0);
     }
-    scatter_nd_update(values_, rows_of(keys, [&](const std::string& key) { return numbers_.number(key); }), values);
+    scatter_nd_update(values_,
+                      rows_of(keys, [&](const std::string& key) { return numbers_.number(key); }),
+                      values);
   }
 
   Tensor lookup(const Tensor& keys) const {
-    return gather_nd(values_, rows_of(keys, [&](const std::string& key) { return numbers_.find(key).value_or(-1); }));
+    return gather_nd(values_, rows_of(keys, [&](const std::string& key) {
+                       return numbers_.find(key).value_or(-1);
+                     }));
   }
 
   Entries entries(const Shape& key_shape) const {
@@ -69,7 +73,8 @@ ShardedHashTable::ShardedHashTable(const Tensor& default_value, const HashTableO
   constexpr std::string_view kOp = "ShardedHashTable";
   detail::check_numeric(kOp, default_value);
   if (options.shards < 1 || options.shards > kMaxPartitions) {
-    detail::fail<InvalidArgument>("{}: {} shards; expected 1 to {}", kOp, options.shards, kMaxPartitions);
+    detail::fail<InvalidArgument>("{}: {} shards; expected 1 to {}", kOp, options.shards,
+                                  kMaxPartitions);
   }
   if (detail::checked_size(kOp, key_shape_, DType::kI64) == 0) {
     detail::fail<ShapeError>("{}: a key of shape {} is empty", kOp, to_string(key_shape_));
@@ -108,7 +113,8 @@ void ShardedHashTable::insert(const Tensor& keys, const Tensor& values) {
   const std::vector<Tensor> key_parts = dynamic_partition(wide, shards, count);
   const std::vector<Tensor> value_parts = dynamic_partition(stop_gradient(values), shards, count);
   detail::parallel_for(count, 1, [&](Index begin, Index end) {
-    for (Index shard = begin; shard < end; ++shard) shards_[shard].insert(key_parts[shard], value_parts[shard]);
+    for (Index shard = begin; shard < end; ++shard)
+      shards_[shard].insert(key_parts[shard], value_parts[shard]);
   });
 }
 
@@ -118,11 +124,13 @@ Tensor ShardedHashTable::lookup(const Tensor& keys) const {
   const Index count = std::ssize(shards_);
   std::vector<Tensor> parts = dynamic_partition(wide, shards, count);
   detail::parallel_for(count, 1, [&](Index begin, Index end) {
-    for (Index shard = begin; shard < end; ++shard) parts[shard] = shards_[shard].lookup(parts[shard]);
+    for (Index shard = begin; shard < end; ++shard)
+      parts[shard] = shards_[shard].lookup(parts[shard]);
   });
   std::vector<Id> positions(wide.dim(0));
   std::iota(positions.begin(), positions.end(), 0);
-  return dynamic_stitch(dynamic_partition(view<Id>(positions, {wide.dim(0)}), shards, count), parts);
+  return dynamic_stitch(dynamic_partition(view<Id>(positions, {wide.dim(0)}), shards, count),
+                        parts);
 }
 
 ShardedHashTable::Entries ShardedHashTable::export_entries() const {

@@ -78,7 +78,8 @@ void RawIndices::check_sorted() const {
 
 void RawIndices::check_contiguous() const {
   if (indices_.size() == 0) return;
-  if (const std::string first = first_where([](Index, Index) { return true; }); !first.ends_with("= 0")) {
+  if (const std::string first = first_where([](Index, Index) { return true; });
+      !first.ends_with("= 0")) {
     fail<OrderError>("{}: {}; strict ids must start at 0", op_, first);
   }
   const std::string gap = first_where([](Index x, Index before) { return x - 1 > before; });
@@ -101,12 +102,13 @@ Segments row_numbers(std::string_view op, const Tensor& indices, const Shape& sh
   checked_count(op, "the number of slices", count);
   const Tensor wide = cast(indices, DType::kI64);
   const std::span<const Index> coordinates = wide.values<Index>();
-  std::vector<Id> rows(checked_count(op, "the number of indices", extent_of(indices.shape(), 0, indices.rank() - 1)));
+  std::vector<Id> rows(checked_count(op, "the number of indices",
+                                     extent_of(indices.shape(), 0, indices.rank() - 1)));
   for (Index i = 0; i < wide.size(); ++i) {
     const Index extent = shape[i % depth];
     if (coordinates[i] < 0 || coordinates[i] >= extent) {
-      fail<RangeError>("{}: {} = {} is outside [0, {})", op, element_name("indices", indices.shape(), i),
-                       coordinates[i], extent);
+      fail<RangeError>("{}: {} = {} is outside [0, {})", op,
+                       element_name("indices", indices.shape(), i), coordinates[i], extent);
     }
     rows[i / depth] = static_cast<Id>(rows[i / depth] * extent + coordinates[i]);
   }
@@ -131,7 +133,8 @@ Slices::Slices(std::string_view op, const Tensor& indices, const Shape& shape) {
   as_indexed = joined({indices.shape().begin(), indices.shape().end() - 1}, shape, depth);
 }
 
-Tensor rows_for(std::string_view op, std::string_view name, const Tensor& indices, const Tensor& data) {
+Tensor rows_for(std::string_view op, std::string_view name, const Tensor& indices,
+                const Tensor& data) {
   if (indices.rank() > data.rank() ||
       !std::equal(indices.shape().begin(), indices.shape().end(), data.shape().begin())) {
     fail<ShapeError>("{}: {} has shape {}, which does not begin the data's shape {}", op, name,

@@ -58,8 +58,10 @@ struct Slices {
   Shape as_indexed;  // [the shape of the indices less its last axis..., a slice's shape...]
 };
 
-/// `data` as one row for each element of `indices`. Throws ShapeError unless their shape begins its.
-Tensor rows_for(std::string_view op, std::string_view name, const Tensor& indices, const Tensor& data);
+/// `data` as one row for each element of `indices`. Throws ShapeError unless their shape begins
+/// its.
+Tensor rows_for(std::string_view op, std::string_view name, const Tensor& indices,
+                const Tensor& data);
 
 /// `front`, then the extents of `shape` from axis `first` on.
 Shape joined(Shape front, const Shape& shape, Index first = 0);

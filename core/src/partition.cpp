@@ -21,7 +21,8 @@ std::vector<Tensor> deal(const Tensor& rows, const Segments& parts) {
   const std::span<const Id> ids = parts.ids();
   const Index count = parts.count();
   const Index width = detail::row_size(rows);
-  const Index runs = std::clamp<Index>(parts.size() / (detail::grain_for(width) + count), 1, thread_count());
+  const Index runs =
+      std::clamp<Index>(parts.size() / (detail::grain_for(width) + count), 1, thread_count());
   const auto start_of = [&](Index run) { return parts.size() * run / runs; };
   std::vector<std::vector<Id>> sizes(runs);
   detail::parallel_for(runs, 1, [&](Index begin, Index end) {
@@ -47,7 +48,8 @@ std::vector<Tensor> deal(const Tensor& rows, const Segments& parts) {
   const auto kernel = detail::kernels_for(rows.dtype()).deal_rows;
   detail::parallel_for(runs, 1, [&](Index begin, Index end) {
     for (Index run = begin; run < end; ++run) {
-      kernel({detail::bytes_of(rows), ids, width, cursors[run].data()}, start_of(run), start_of(run + 1));
+      kernel({detail::bytes_of(rows), ids, width, cursors[run].data()}, start_of(run),
+             start_of(run + 1));
     }
   });
   return results;
@@ -67,14 +69,16 @@ std::vector<Tensor> dynamic_partition(const Tensor& data, const Tensor& partitio
   constexpr std::string_view kOp = "dynamic_partition";
   detail::check_numeric(kOp, data);
   if (count < 1) fail<InvalidArgument>("{}: count is {}; it must be at least 1", kOp, count);
-  if (count > kMaxPartitions) fail<LimitError>("{}: count is {}; the limit is {}", kOp, count, kMaxPartitions);
+  if (count > kMaxPartitions)
+    fail<LimitError>("{}: count is {}; the limit is {}", kOp, count, kMaxPartitions);
   const Tensor rows = detail::rows_for(kOp, "partitions", partitions, data);
   const Segments parts = detail::RawIndices(kOp, "partitions", partitions).into(count);
   std::vector<Tensor> results = deal(rows, parts);
   for (Index part = 0; part < count; ++part) {
-    results[part] = record(std::move(results[part]), {rows}, [parts, part](const Tensor& grad, InputGrads& inputs) {
-      inputs.add_rows(0, rows_of_part(parts, part), grad);
-    });
+    results[part] = record(std::move(results[part]), {rows},
+                           [parts, part](const Tensor& grad, InputGrads& inputs) {
+                             inputs.add_rows(0, rows_of_part(parts, part), grad);
+                           });
   }
   return results;
 }
@@ -105,12 +109,14 @@ Tensor dynamic_stitch(const std::vector<Tensor>& indices, const std::vector<Tens
   std::vector<Segments> writes;
   for (std::size_t k = 0; k < data.size(); ++k) {
     writes.push_back(raw[k].into(count));
-    detail::scatter_rows(detail::Reduction::kLast, pieces[k], writes[k], detail::mutable_bytes_of(result));
+    detail::scatter_rows(detail::Reduction::kLast, pieces[k], writes[k],
+                         detail::mutable_bytes_of(result));
   }
   return record(std::move(result), pieces, [writes, count](const Tensor& grad, InputGrads& inputs) {
     Tensor replaced = zeros({count}, DType::kBool);
     for (Index k = std::ssize(writes) - 1; k >= 0; --k) {
-      inputs.add(k, detail::gradient_of_last_writes(grad, writes[k], replaced.mutable_values<bool>()));
+      inputs.add(k,
+                 detail::gradient_of_last_writes(grad, writes[k], replaced.mutable_values<bool>()));
     }
   });
 }

@@ -13,12 +13,14 @@ void copy_rows(const Tensor& table, std::span<const Id> rows, Tensor& out) {
   const RowMove job{bytes_of(table), rows, row_size(table), mutable_bytes_of(out)};
   if (table.dtype() == DType::kBool) {  // Masks have no kernels.
     for (Index i = 0; i < std::ssize(rows); ++i) {
-      std::memcpy(static_cast<bool*>(job.to) + i * job.width, bytes_of(table) + rows[i] * job.width, job.width);
+      std::memcpy(static_cast<bool*>(job.to) + i * job.width, bytes_of(table) + rows[i] * job.width,
+                  job.width);
     }
     return;
   }
   const auto kernel = kernels_for(table.dtype()).gather_rows;
-  parallel_for(std::ssize(rows), grain_for(job.width), [&](Index begin, Index end) { kernel(job, begin, end); });
+  parallel_for(std::ssize(rows), grain_for(job.width),
+               [&](Index begin, Index end) { kernel(job, begin, end); });
 }
 
 // Threads divide the rows taken in plus the rows written, so that large segments do not all fall
@@ -60,7 +62,8 @@ void scatter_rows(Reduction reduction, const Tensor& data, const Segments& segme
 }
 
 // Sorting the ids repays itself only if each of them stands for a long row.
-void reduce_by_segment(Reduction reduction, const Tensor& data, const Segments& segments, Tensor& out) {
+void reduce_by_segment(Reduction reduction, const Tensor& data, const Segments& segments,
+                       Tensor& out) {
   constexpr Index kLongRow = 192;
   if (segments.is_sorted() || row_size(data) >= kLongRow) {
     const RowSource source{.table = bytes_of(data),

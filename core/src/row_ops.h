@@ -19,6 +19,7 @@ void reduce_rows(Reduction reduction, std::span<const RowSource> sources, Activa
 void scatter_rows(Reduction reduction, const Tensor& data, const Segments& segments, void* out);
 
 /// Fills `out` with the reduction of each segment, by whichever of the last two is faster.
-void reduce_by_segment(Reduction reduction, const Tensor& data, const Segments& segments, Tensor& out);
+void reduce_by_segment(Reduction reduction, const Tensor& data, const Segments& segments,
+                       Tensor& out);
 
 }  // namespace molweave::detail

@@ -33,11 +33,13 @@ Tensor sorted(std::string_view name, SegmentOp op, const Tensor& data, const Ten
 Tensor not_negative(const Tensor& ids) {
   const Tensor wide = cast(ids, DType::kI64);
   Tensor mask = Tensor::uninitialized(ids.shape(), DType::kBool);
-  std::ranges::transform(wide.values<Index>(), mask.mutable_values<bool>().begin(), [](Index id) { return id >= 0; });
+  std::ranges::transform(wide.values<Index>(), mask.mutable_values<bool>().begin(),
+                         [](Index id) { return id >= 0; });
   return mask;
 }
 
-Tensor unsorted(std::string_view name, SegmentOp op, const Tensor& data, const Tensor& ids, Index count) {
+Tensor unsorted(std::string_view name, SegmentOp op, const Tensor& data, const Tensor& ids,
+                Index count) {
   detail::checked_count(name, "count", count);
   const Tensor rows = detail::rows_for(name, "ids", ids, data);
   const RawIndices raw(name, "ids", ids);
@@ -52,7 +54,8 @@ Tensor sparse(std::string_view name, SegmentOp op, const Tensor& data, const Ten
   detail::check_numeric(name, data);
   detail::check_shape(name, "indices", indices, ids.shape());
   const Index rows = data.shape()[detail::checked_axis(name, data, 0)];
-  const Links links{RawIndices(name, "indices", indices).into(rows), sorted_segments(name, ids, {}, count)};
+  const Links links{RawIndices(name, "indices", indices).into(rows),
+                    sorted_segments(name, ids, {}, count)};
   detail::checked_size(name, detail::with_rows(data, links.target.count()), data.dtype());
   return detail::normalize_sums(op, gather_sum({{data, links}}), links.target);
 }
@@ -103,15 +106,18 @@ Tensor unsorted_segment_sqrt_n(const Tensor& data, const Tensor& ids, Index coun
   return unsorted("unsorted_segment_sqrt_n", SegmentOp::kSqrtN, data, ids, count);
 }
 
-Tensor sparse_segment_sum(const Tensor& data, const Tensor& indices, const Tensor& ids, std::optional<Index> count) {
+Tensor sparse_segment_sum(const Tensor& data, const Tensor& indices, const Tensor& ids,
+                          std::optional<Index> count) {
   return sparse("sparse_segment_sum", SegmentOp::kSum, data, indices, ids, count);
 }
 
-Tensor sparse_segment_mean(const Tensor& data, const Tensor& indices, const Tensor& ids, std::optional<Index> count) {
+Tensor sparse_segment_mean(const Tensor& data, const Tensor& indices, const Tensor& ids,
+                           std::optional<Index> count) {
   return sparse("sparse_segment_mean", SegmentOp::kMean, data, indices, ids, count);
 }
 
-Tensor sparse_segment_sqrt_n(const Tensor& data, const Tensor& indices, const Tensor& ids, std::optional<Index> count) {
+Tensor sparse_segment_sqrt_n(const Tensor& data, const Tensor& indices, const Tensor& ids,
+                             std::optional<Index> count) {
   return sparse("sparse_segment_sqrt_n", SegmentOp::kSqrtN, data, indices, ids, count);
 }
 

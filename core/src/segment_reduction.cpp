@@ -26,7 +26,8 @@ void for_each_segment(Tensor& result, const Segments& segments, const Visit& vis
   });
 }
 
-Tensor combined(std::string_view name, Reduction reduction, const Tensor& data, const Segments& segments) {
+Tensor combined(std::string_view name, Reduction reduction, const Tensor& data,
+                const Segments& segments) {
   Tensor result = allocate_result(name, with_rows(data, segments.count()), data.dtype());
   reduce_by_segment(reduction, data, segments, result);
   return result;
@@ -34,7 +35,9 @@ Tensor combined(std::string_view name, Reduction reduction, const Tensor& data, 
 
 Tensor sums(std::string_view name, const Tensor& data, const Segments& segments) {
   return record(combined(name, Reduction::kSum, data, segments), {data},
-                [segments](const Tensor& grad, InputGrads& inputs) { inputs.add(0, gather(grad, segments)); });
+                [segments](const Tensor& grad, InputGrads& inputs) {
+                  inputs.add(0, gather(grad, segments));
+                });
 }
 
 // A row's derivative is the product of the others. Zeros are counted apart, not divided by.
@@ -43,7 +46,8 @@ Tensor products(std::string_view name, const Tensor& data, const Segments& segme
                 [data, segments](const Tensor& grad, InputGrads& inputs) {
                   const Tensor zero = zeros({}, data.dtype());
                   const Tensor is_zero = same(data, zero);
-                  const Tensor other_zeros = gather(segment_sum(is_zero, segments), segments) - is_zero;
+                  const Tensor other_zeros =
+                      gather(segment_sum(is_zero, segments), segments) - is_zero;
                   const Tensor factors = data + is_zero;
                   const Tensor others = gather(segment_prod(factors, segments), segments) / factors;
                   inputs.add(0, gather(grad, segments) * others * same(other_zeros, zero));
@@ -67,7 +71,8 @@ Tensor extremes(std::string_view name, SegmentOp op, const Tensor& data, const S
 
 }  // namespace
 
-Tensor reduce_segments(std::string_view name, SegmentOp op, const Tensor& data, const Segments& segments) {
+Tensor reduce_segments(std::string_view name, SegmentOp op, const Tensor& data,
+                       const Segments& segments) {
   check_numeric(name, data);
   check_rows(name, "data", data, segments.size());
   switch (op) {

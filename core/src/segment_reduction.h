@@ -18,7 +18,8 @@ enum class SegmentOp : std::uint8_t {
 };
 
 /// `name` is for error messages.
-Tensor reduce_segments(std::string_view name, SegmentOp op, const Tensor& data, const Segments& segments);
+Tensor reduce_segments(std::string_view name, SegmentOp op, const Tensor& data,
+                       const Segments& segments);
 
 /// Turns segments' sums into what kSum, kMean or kSqrtN asks for.
 Tensor normalize_sums(SegmentOp op, const Tensor& sums, const Segments& segments);

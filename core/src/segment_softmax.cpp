@@ -15,7 +15,10 @@ using detail::Reduction;
 class SoftmaxPasses {
  public:
   SoftmaxPasses(const Tensor& data, const Segments& segments, std::byte* out)
-      : data_(data), segments_(segments), out_(out), kernels_(detail::kernels_for(data.dtype())),
+      : data_(data),
+        segments_(segments),
+        out_(out),
+        kernels_(detail::kernels_for(data.dtype())),
         width_(detail::row_size(data)) {}
 
   void run(Index first_segment, Index end_segment) {
@@ -39,17 +42,21 @@ class SoftmaxPasses {
 
  private:
   void make_room(Tensor& buffer, Index rows) const {
-    if (buffer.size() < rows * width_) buffer = Tensor::uninitialized({2 * rows, width_}, data_.dtype());
+    if (buffer.size() < rows * width_)
+      buffer = Tensor::uninitialized({2 * rows, width_}, data_.dtype());
   }
 
   // out = op(x, the reduction of x over each row's segment).
   void apply_to_rows(const std::byte* x, Reduction reduction, BinaryOp op, std::byte* out) {
     const detail::RowSource source{x, nullptr, offsets_.data()};
-    kernels_.reduce_rows({reduction, {&source, 1}, width_, Activation::kNone, detail::mutable_bytes_of(by_segment_)},
-                         0, std::ssize(offsets_) - 1);
-    kernels_.gather_rows({detail::bytes_of(by_segment_), ids_, width_, detail::mutable_bytes_of(by_row_)}, 0,
-                         std::ssize(ids_));
-    kernels_.binary(op, {x, false}, {detail::bytes_of(by_row_), false}, out, 0, std::ssize(ids_) * width_);
+    kernels_.reduce_rows(
+        {reduction, {&source, 1}, width_, Activation::kNone, detail::mutable_bytes_of(by_segment_)},
+        0, std::ssize(offsets_) - 1);
+    kernels_.gather_rows(
+        {detail::bytes_of(by_segment_), ids_, width_, detail::mutable_bytes_of(by_row_)}, 0,
+        std::ssize(ids_));
+    kernels_.binary(op, {x, false}, {detail::bytes_of(by_row_), false}, out, 0,
+                    std::ssize(ids_) * width_);
   }
 
   const Tensor& data_;
@@ -71,11 +78,13 @@ Tensor sorted_softmax(const Tensor& data, const Segments& segments) {
   const Index step = 1 + kElementsAtOnce * segments.count() / (data.size() + segments.count());
   detail::parallel_for(segments.count(), 4 * step, [&](Index begin, Index end) {
     SoftmaxPasses passes(data, segments, out);
-    for (Index first = begin; first < end; first += step) passes.run(first, std::min(first + step, end));
+    for (Index first = begin; first < end; first += step)
+      passes.run(first, std::min(first + step, end));
   });
-  return record(std::move(result), {data}, [segments](const Tensor& grad, const Tensor& y, InputGrads& inputs) {
-    inputs.add(0, y * (grad - gather(segment_sum(grad * y, segments), segments)));
-  });
+  return record(std::move(result), {data},
+                [segments](const Tensor& grad, const Tensor& y, InputGrads& inputs) {
+                  inputs.add(0, y * (grad - gather(segment_sum(grad * y, segments), segments)));
+                });
 }
 
 }  // namespace
@@ -91,7 +100,8 @@ Tensor segment_softmax(const Tensor& data, const Segments& segments) {
     sorted_ids[place] = segments.ids()[order[place]];
     places[order[place]] = place;
   }
-  const Tensor in_order = gather(data, Segments::unsorted({order.begin(), order.end()}, segments.size()));
+  const Tensor in_order =
+      gather(data, Segments::unsorted({order.begin(), order.end()}, segments.size()));
   return gather(sorted_softmax(in_order, Segments::sorted(std::move(sorted_ids), segments.count())),
                 Segments::unsorted(std::move(places), segments.size()));
 }

@@ -22,7 +22,8 @@ using Members = std::vector<std::pair<Index, T>>;
 // The shape of the array of sets, whose size is checked so that each set can have a number.
 Shape array_shape(std::string_view op, const SparseTensor& sets) {
   detail::check_numeric(op, sets.values());
-  if (sets.rank() < 2) fail<ShapeError>("{}: shape {} has rank below 2", op, to_string(sets.dense_shape()));
+  if (sets.rank() < 2)
+    fail<ShapeError>("{}: shape {} has rank below 2", op, to_string(sets.dense_shape()));
   Shape shape(sets.dense_shape().begin(), sets.dense_shape().end() - 1);
   Index count = 1;
   for (const Index extent : shape) {
@@ -38,10 +39,12 @@ Members<T> members_of(std::string_view op, const SparseTensor& sets) {
   const std::span<const T> values = sets.values().values<T>();
   Members<T> members(values.size());
   for (Index entry = 0; entry < sets.entry_count(); ++entry) {
-    if (std::isnan(static_cast<double>(values[entry]))) fail<InvalidArgument>("{}: value {} is NaN", op, entry);
+    if (std::isnan(static_cast<double>(values[entry])))
+      fail<InvalidArgument>("{}: value {} is NaN", op, entry);
     members[entry].second = values[entry];
     for (Index axis = 0; axis + 1 < sets.rank(); ++axis) {
-      members[entry].first = members[entry].first * sets.dense_shape()[axis] + sets.coordinates(entry)[axis];
+      members[entry].first =
+          members[entry].first * sets.dense_shape()[axis] + sets.coordinates(entry)[axis];
     }
   }
   std::sort(members.begin(), members.end());
@@ -72,12 +75,13 @@ SparseTensor from_members(const Members<T>& members, const Shape& array) {
 }
 
 template <class Merge>
-SparseTensor merged(std::string_view op, const SparseTensor& a, const SparseTensor& b, const Merge& merge) {
+SparseTensor merged(std::string_view op, const SparseTensor& a, const SparseTensor& b,
+                    const Merge& merge) {
   detail::check_same_dtype(op, a.values(), b.values());
   const Shape array = array_shape(op, a);
   if (array_shape(op, b) != array) {
-    fail<ShapeError>("{}: shapes {} and {} differ before the last axis", op, to_string(a.dense_shape()),
-                     to_string(b.dense_shape()));
+    fail<ShapeError>("{}: shapes {} and {} differ before the last axis", op,
+                     to_string(a.dense_shape()), to_string(b.dense_shape()));
   }
   return detail::visit_dtype(a.values().dtype(), [&]<class T>(T) {
     Members<T> result;
@@ -89,9 +93,12 @@ SparseTensor merged(std::string_view op, const SparseTensor& a, const SparseTens
 }  // namespace
 
 Sets::Sets(const Tensor& dense)
-    : entries_(where(full(dense.shape(), 1, DType::kBool)), reshape(dense, {dense.size()}), dense.shape()) {}
+    : entries_(where(full(dense.shape(), 1, DType::kBool)), reshape(dense, {dense.size()}),
+               dense.shape()) {}
 
-Sets::Sets(SparseTensor sparse) : entries_(std::move(sparse)) { detail::check_row_major("Sets", entries_); }
+Sets::Sets(SparseTensor sparse) : entries_(std::move(sparse)) {
+  detail::check_row_major("Sets", entries_);
+}
 
 SparseTensor set_intersection(const Sets& a, const Sets& b) {
   return merged("set_intersection", a.entries(), b.entries(), std::ranges::set_intersection);

@@ -23,11 +23,12 @@ Tensor as_set(std::string_view side, const Spans& spans, std::map<Span, Index>& 
   std::vector<Index> members;
   std::vector<bool> seen(numbers.size() + spans.begin.size());
   for (Index i = 0; i < spans.begin.size(); ++i) {
-    const Span span = {fields[0].values<Index>()[i], fields[1].values<Index>()[i], fields[2].values<Index>()[i]};
+    const Span span = {fields[0].values<Index>()[i], fields[1].values<Index>()[i],
+                       fields[2].values<Index>()[i]};
     members.push_back(numbers.try_emplace(span, std::ssize(numbers)).first->second);
     if (seen[members.back()]) {
-      detail::fail<InvalidArgument>("{}: {} span {}, from {} to {} with label {}, is repeated", kOp, side, i,
-                                    span[0], span[1], span[2]);
+      detail::fail<InvalidArgument>("{}: {} span {}, from {} to {} with label {}, is repeated", kOp,
+                                    side, i, span[0], span[1], span[2]);
     }
     seen[members.back()] = true;
   }
@@ -42,7 +43,9 @@ double share(Index part, Index rest) {
 
 double SpanCounts::precision() const { return share(true_positives, false_positives); }
 double SpanCounts::recall() const { return share(true_positives, false_negatives); }
-double SpanCounts::f1() const { return share(2 * true_positives, false_positives + false_negatives); }
+double SpanCounts::f1() const {
+  return share(2 * true_positives, false_positives + false_negatives);
+}
 
 SpanCounts span_counts(const Spans& predicted, const Spans& gold) {
   std::map<Span, Index> numbers;

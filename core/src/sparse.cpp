@@ -30,8 +30,9 @@ Index row_of(const SparseTensor& sparse, Index entry) { return sparse.coordinate
 void check_rows_sorted(std::string_view op, const SparseTensor& sparse) {
   for (Index entry = 1; entry < sparse.entry_count(); ++entry) {
     if (row_of(sparse, entry) >= row_of(sparse, entry - 1)) continue;
-    fail<OrderError>("{}: indices[{}] = {} follows row {}; rows must not decrease (use sparse_reorder)", op,
-                     entry, coordinates_of(sparse, entry), row_of(sparse, entry - 1));
+    fail<OrderError>(
+        "{}: indices[{}] = {} follows row {}; rows must not decrease (use sparse_reorder)", op,
+        entry, coordinates_of(sparse, entry), row_of(sparse, entry - 1));
   }
 }
 
@@ -41,7 +42,8 @@ void detail::check_row_major(std::string_view op, const SparseTensor& sparse) {
   for (Index entry = 1; entry < sparse.entry_count(); ++entry) {
     if (precedes(sparse, entry - 1, entry)) continue;
     fail<OrderError>("{}: indices[{}] = {} {}", op, entry, coordinates_of(sparse, entry),
-                     precedes(sparse, entry, entry - 1) ? "is out of order (use sparse_reorder)" : "is repeated");
+                     precedes(sparse, entry, entry - 1) ? "is out of order (use sparse_reorder)"
+                                                        : "is repeated");
   }
 }
 
@@ -85,20 +87,24 @@ Tensor sparse_to_dense(const SparseTensor& sparse, const Tensor& default_value,
   detail::check_numeric(kOp, default_value);
   detail::check_same_dtype(kOp, sparse.values(), default_value);
   detail::check_rank(kOp, "default_value", default_value, 0);
-  detail::checked_count(kOp, "the number of elements", detail::checked_size(kOp, sparse.dense_shape(), default_value.dtype()));
+  detail::checked_count(kOp, "the number of elements",
+                        detail::checked_size(kOp, sparse.dense_shape(), default_value.dtype()));
   if (options.validate_indices) detail::check_row_major(kOp, sparse);
-  return tensor_scatter_nd_update(broadcast_to(default_value, sparse.dense_shape()), sparse.indices(),
-                                  sparse.values());
+  return tensor_scatter_nd_update(broadcast_to(default_value, sparse.dense_shape()),
+                                  sparse.indices(), sparse.values());
 }
 
 Tensor sequence_length_from_sparse_tensor(const SparseTensor& sparse, Index elements_per_step) {
   constexpr std::string_view kOp = "sequence_length_from_sparse_tensor";
-  if (sparse.rank() < 2) fail<ShapeError>("{}: dense shape {} has no columns", kOp, to_string(sparse.dense_shape()));
+  if (sparse.rank() < 2)
+    fail<ShapeError>("{}: dense shape {} has no columns", kOp, to_string(sparse.dense_shape()));
   if (elements_per_step < 1) {
-    fail<InvalidArgument>("{}: elements_per_step is {}; it must be at least 1", kOp, elements_per_step);
+    fail<InvalidArgument>("{}: elements_per_step is {}; it must be at least 1", kOp,
+                          elements_per_step);
   }
   check_rows_sorted(kOp, sparse);
-  Tensor result = zeros({detail::checked_size(kOp, {sparse.dense_shape()[0]}, DType::kI64)}, DType::kI64);
+  Tensor result =
+      zeros({detail::checked_size(kOp, {sparse.dense_shape()[0]}, DType::kI64)}, DType::kI64);
   const std::span<Index> lengths = result.mutable_values<Index>();
   for (Index entry = 0; entry < sparse.entry_count(); ++entry) {
     Index& length = lengths[row_of(sparse, entry)];
@@ -109,17 +115,20 @@ Tensor sequence_length_from_sparse_tensor(const SparseTensor& sparse, Index elem
 
 SparseTensor remap_keys(const SparseTensor& sparse) {
   constexpr std::string_view kOp = "remap_keys";
-  if (sparse.rank() != 2) fail<ShapeError>("{}: dense shape {} is not of rank 2", kOp, to_string(sparse.dense_shape()));
+  if (sparse.rank() != 2)
+    fail<ShapeError>("{}: dense shape {} is not of rank 2", kOp, to_string(sparse.dense_shape()));
   check_rows_sorted(kOp, sparse);
   std::vector<Index> indices;
   std::vector<Id> kept;
   for (Id first = 0, row = 0; first < sparse.entry_count(); ++row) {
-    if (row_of(sparse, first) != row) fail<InvalidArgument>("{}: row {} has no entry to be its key", kOp, row);
+    if (row_of(sparse, first) != row)
+      fail<InvalidArgument>("{}: row {} has no entry to be its key", kOp, row);
     Id last = first;
     while (last + 1 < sparse.entry_count() && row_of(sparse, last + 1) == row) ++last;
     const Index key = sparse.coordinates(last)[1];
     if (key >= sparse.dense_shape()[0]) {
-      fail<RangeError>("{}: row {} has key {}, outside [0, {})", kOp, row, key, sparse.dense_shape()[0]);
+      fail<RangeError>("{}: row {} has key {}, outside [0, {})", kOp, row, key,
+                       sparse.dense_shape()[0]);
     }
     for (Id entry = first; entry < last; ++entry) {
       indices.insert(indices.end(), {key, sparse.coordinates(entry)[1]});
@@ -128,7 +137,8 @@ SparseTensor remap_keys(const SparseTensor& sparse) {
     first = last + 1;
   }
   return {tensor<Index>(indices, {std::ssize(kept), 2}),
-          gather(sparse.values(), Segments::sorted(kept, sparse.entry_count())), sparse.dense_shape()};
+          gather(sparse.values(), Segments::sorted(kept, sparse.entry_count())),
+          sparse.dense_shape()};
 }
 
 }  // namespace molweave

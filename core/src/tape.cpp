@@ -66,9 +66,12 @@ class GradientSums {
 
   void add(Index node, const Gradient& grad) {
     if (!wants(node)) return;
-    const Shape shape = grad.rows && grad.values.rank() > 0 ? with_rows(grad.values, grad.rows->count()) : grad.values.shape();
+    const Shape shape = grad.rows && grad.values.rank() > 0
+                            ? with_rows(grad.values, grad.rows->count())
+                            : grad.values.shape();
     if (shape != nodes_[node].shape) {
-      fail<ShapeError>("InputGrads: a gradient has shape {}; expected {}", to_string(shape), to_string(nodes_[node].shape));
+      fail<ShapeError>("InputGrads: a gradient has shape {}; expected {}", to_string(shape),
+                       to_string(nodes_[node].shape));
     }
     Entry& entry = entries_[node];
     if (grad.rows) {
@@ -81,7 +84,8 @@ class GradientSums {
   // A node's finished gradient, if it has one. It is let go here unless the caller asked for it.
   std::optional<Gradient> take(Index node) {
     const Entry entry = entries_[node].source ? entries_[node] : std::exchange(entries_[node], {});
-    if (entry.sparse.empty()) return entry.dense ? std::optional(Gradient{*entry.dense}) : std::nullopt;
+    if (entry.sparse.empty())
+      return entry.dense ? std::optional(Gradient{*entry.dense}) : std::nullopt;
     const Gradient rows = joined(entry.sparse);
     return entry.dense ? Gradient{*entry.dense + rows.dense()} : rows;
   }
@@ -184,11 +188,13 @@ Tensor Tape::watch(const Tensor& value) {
 std::vector<Tensor> Tape::gradients(const Tensor& output, const std::vector<Tensor>& inputs,
                                     const GradientOptions& options) {
   std::vector<Tensor> dense(inputs.size());
-  std::ranges::transform(sparse_gradients(output, inputs, options), dense.begin(), &Gradient::dense);
+  std::ranges::transform(sparse_gradients(output, inputs, options), dense.begin(),
+                         &Gradient::dense);
   return dense;
 }
 
-std::vector<Gradient> Tape::sparse_gradients(const Tensor& output, const std::vector<Tensor>& inputs,
+std::vector<Gradient> Tape::sparse_gradients(const Tensor& output,
+                                             const std::vector<Tensor>& inputs,
                                              const GradientOptions& options) {
   return state_->gradients(output, inputs, options);
 }

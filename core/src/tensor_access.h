@@ -81,7 +81,8 @@ inline std::byte* mutable_bytes_of(Tensor& x) {
 template <class T>
 void fill(Tensor& x, T value) {
   T* out = x.mutable_values<T>().data();
-  parallel_for(x.size(), 4 * grain_for(0), [=](Index begin, Index end) { std::fill(out + begin, out + end, value); });
+  parallel_for(x.size(), 4 * grain_for(0),
+               [=](Index begin, Index end) { std::fill(out + begin, out + end, value); });
 }
 
 /// An op's uninitialized result. A shape past the limits is refused in the op's name.

@@ -1,11 +1,11 @@
 // conformance DIR: runs every case in DIR's *.jsonl files, on each instruction set of the machine.
 // docs/primitives.md describes the cases.
 #include <fmt/core.h>
+#include <nlohmann/json.hpp>
 
 #include <cmath>
 #include <filesystem>
 #include <fstream>
-#include <nlohmann/json.hpp>
 #include <set>
 
 #include "case.h"
@@ -18,7 +18,8 @@ using Json = nlohmann::json;
 // The cases, all flagged reference_quirk, where molweave differs on purpose.
 std::optional<std::string_view> reason_to_skip(const Json& test) {
   constexpr std::string_view kNan = "the reference drops NaN, depending on its position";
-  constexpr std::string_view kInfinity = "the reference turns an infinite extreme into a finite one";
+  constexpr std::string_view kInfinity =
+      "the reference turns an infinite extreme into a finite one";
   static const std::map<std::string, std::string_view> kReasons = {
       {"segment_max/nan", kNan},
       {"segment_min/nan", kNan},
@@ -32,8 +33,11 @@ std::optional<std::string_view> reason_to_skip(const Json& test) {
 }
 
 Tensor tensor_from(const Json& json) {
-  static const std::map<std::string, DType> kTypes = {{"float32", DType::kF32}, {"float64", DType::kF64},
-      {"int32", DType::kI32}, {"int64", DType::kI64}, {"bool", DType::kBool}};
+  static const std::map<std::string, DType> kTypes = {{"float32", DType::kF32},
+                                                      {"float64", DType::kF64},
+                                                      {"int32", DType::kI32},
+                                                      {"int64", DType::kI64},
+                                                      {"bool", DType::kBool}};
   const DType dtype = kTypes.at(json.at("dtype"));
   const Shape shape = json.at("shape");
   if (dtype == DType::kI64) return tensor<Index>(json.at("data").get<std::vector<Index>>(), shape);
@@ -46,11 +50,13 @@ Tensor tensor_from(const Json& json) {
 
 Arguments arguments_of(const Json& test) {
   Arguments arguments;
-  for (const auto& [name, json] : test.at("inputs").items()) arguments.inputs[name] = tensor_from(json);
+  for (const auto& [name, json] : test.at("inputs").items())
+    arguments.inputs[name] = tensor_from(json);
   for (const auto& [name, json] : test.at("attrs").items()) {
     if (json.is_null()) continue;
     std::vector<Index>& values = arguments.attributes[name];
-    for (const Json& value : json) values.push_back(value.is_boolean() ? Index{value.get<bool>()} : value.get<Index>());
+    for (const Json& value : json)
+      values.push_back(value.is_boolean() ? Index{value.get<bool>()} : value.get<Index>());
   }
   return arguments;
 }
@@ -59,11 +65,13 @@ struct Mismatch : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-void compare(const std::string& name, const Tensor& actual, const Tensor& expected, const Json& test) {
+void compare(const std::string& name, const Tensor& actual, const Tensor& expected,
+             const Json& test) {
   const DType dtype = expected.dtype();
   if (actual.dtype() != dtype || actual.shape() != expected.shape()) {
     throw Mismatch(fmt::format("{} is {}{}; expected {}{}", name, to_string(actual.dtype()),
-                               to_string(actual.shape()), to_string(dtype), to_string(expected.shape())));
+                               to_string(actual.shape()), to_string(dtype),
+                               to_string(expected.shape())));
   }
   const bool exact = dtype != DType::kF32 && dtype != DType::kF64;
   const double rtol = test.value("rtol", dtype == DType::kF32 ? 1e-5 : 1e-9);
@@ -86,9 +94,11 @@ void check_results(const Adapter& op, const Json& test) {
   Arguments arguments = arguments_of(test);
   const Json grads = test.value("grads", Json::object());
   Tape tape;
-  for (const auto& [name, json] : grads.items()) arguments.inputs[name] = tape.watch(arguments[name]);
+  for (const auto& [name, json] : grads.items())
+    arguments.inputs[name] = tape.watch(arguments[name]);
   const NamedTensors outputs = op(arguments);
-  for (const auto& [name, json] : test.at("outputs").items()) compare(name, outputs.at(name), tensor_from(json), test);
+  for (const auto& [name, json] : test.at("outputs").items())
+    compare(name, outputs.at(name), tensor_from(json), test);
   if (grads.empty()) return;
 
   std::vector<Tensor> terms;
@@ -96,7 +106,8 @@ void check_results(const Adapter& op, const Json& test) {
     terms.push_back(reshape(sum(outputs.at(name) * tensor_from(json)), {1}));
   }
   for (const auto& [name, json] : grads.items()) {
-    compare("the gradient of " + name, tape.gradients(concat(terms, 0), {arguments[name]}).front(), tensor_from(json), test);
+    compare("the gradient of " + name, tape.gradients(concat(terms, 0), {arguments[name]}).front(),
+            tensor_from(json), test);
   }
 }
 
@@ -113,7 +124,8 @@ void check_error(const Adapter& op, const Json& test) {
     op(arguments);
   } catch (const InvalidArgument& error) {
     if (kind_of(error) == expected) return;
-    throw Mismatch(fmt::format("a {} error, not a {} error: {}", kind_of(error), expected, error.what()));
+    throw Mismatch(
+        fmt::format("a {} error, not a {} error: {}", kind_of(error), expected, error.what()));
   }
   throw Mismatch(fmt::format("no {} error", expected));
 }
@@ -125,7 +137,8 @@ std::string failure_of(const Json& test, const Adapters& adapters) {
   try {
     for (const std::string_view set : instruction_sets()) {
       use_instruction_set(set);
-      test.contains("error") ? check_error(found->second, test) : check_results(found->second, test);
+      test.contains("error") ? check_error(found->second, test)
+                             : check_results(found->second, test);
     }
     return "";
   } catch (const std::exception& error) {
@@ -150,7 +163,8 @@ int run(const std::filesystem::path& folder) {
       const std::optional<std::string_view> reason = reason_to_skip(test);
       ++(failure.empty() ? passed : reason ? skipped : failed);
       if (failure.empty()) continue;
-      fmt::print("{} {}: {}\n", reason ? "skipped" : "FAILED", test.at("name").get<std::string>(), reason.value_or(failure));
+      fmt::print("{} {}: {}\n", reason ? "skipped" : "FAILED", test.at("name").get<std::string>(),
+                 reason.value_or(failure));
     }
   }
   fmt::print("{} passed, {} failed, {} skipped\n", passed, failed, skipped);

@@ -7,7 +7,9 @@ namespace {
 NamedTensors output(const Tensor& x) { return {{"output", x}}; }
 
 NamedTensors output(const SparseTensor& x) {
-  return {{"indices", x.indices()}, {"values", x.values()}, {"dense_shape", tensor<Index>(x.dense_shape())}};
+  return {{"indices", x.indices()},
+          {"values", x.values()},
+          {"dense_shape", tensor<Index>(x.dense_shape())}};
 }
 
 std::vector<Index> listed(const Tensor& x) {
@@ -24,11 +26,15 @@ Sets sets(const Arguments& in, const std::string& name) {
 }
 
 Adapter sorted(Tensor (*op)(const Tensor&, const Tensor&, const SortedIdsOptions&)) {
-  return [op](const Arguments& in) { return output(op(in["data"], in["segment_ids"], {in.flag("contiguous")})); };
+  return [op](const Arguments& in) {
+    return output(op(in["data"], in["segment_ids"], {in.flag("contiguous")}));
+  };
 }
 
 Adapter unsorted(Tensor (*op)(const Tensor&, const Tensor&, Index)) {
-  return [op](const Arguments& in) { return output(op(in["data"], in["segment_ids"], in.integer("num_segments"))); };
+  return [op](const Arguments& in) {
+    return output(op(in["data"], in["segment_ids"], in.integer("num_segments")));
+  };
 }
 
 Adapter picking(Tensor (*op)(const Tensor&, const Tensor&, const Tensor&, std::optional<Index>)) {
@@ -38,7 +44,8 @@ Adapter picking(Tensor (*op)(const Tensor&, const Tensor&, const Tensor&, std::o
 }
 
 Adapter scattering(Tensor (*op)(const Tensor&, const Tensor&, const Tensor&)) {
-  return [op](const Arguments& in) { return output(op(in["tensor"], in["indices"], in["updates"])); };
+  return
+      [op](const Arguments& in) { return output(op(in["tensor"], in["indices"], in["updates"])); };
 }
 
 Adapter merging(SparseTensor (*op)(const Sets&, const Sets&)) {
@@ -51,7 +58,8 @@ Adapter merging(SparseTensor (*op)(const Sets&, const Sets&)) {
 
 NamedTensors partition(const Arguments& in) {
   NamedTensors outputs;
-  for (const Tensor& part : dynamic_partition(in["data"], in["partitions"], in.integer("num_partitions"))) {
+  for (const Tensor& part :
+       dynamic_partition(in["data"], in["partitions"], in.integer("num_partitions"))) {
     outputs.emplace("output_" + std::to_string(outputs.size()), part);
   }
   return outputs;
@@ -73,17 +81,23 @@ NamedTensors distinct(const Arguments& in) {
 }
 
 NamedTensors spans(const Arguments& in) {
-  const auto side = [&](const std::string& name) { return Spans{in[name + "_begin"], in[name + "_end"], in[name + "_label"]}; };
+  const auto side = [&](const std::string& name) {
+    return Spans{in[name + "_begin"], in[name + "_end"], in[name + "_label"]};
+  };
   const auto [hits, extra, missed] = span_counts(side("pred"), side("gold"));
-  return {{"true_positive", scalar(hits)}, {"false_positive", scalar(extra)},
-          {"false_negative", scalar(missed)}, {"union", scalar(hits + extra + missed)}};
+  return {{"true_positive", scalar(hits)},
+          {"false_positive", scalar(extra)},
+          {"false_negative", scalar(missed)},
+          {"union", scalar(hits + extra + missed)}};
 }
 
 NamedTensors lookup(const Arguments& in) {
   const Shape& keys = in["keys"].shape();
-  ShardedHashTable table(in["default_value"], {in.integer("num_shards"), {keys.begin() + 1, keys.end()}});
+  ShardedHashTable table(in["default_value"],
+                         {in.integer("num_shards"), {keys.begin() + 1, keys.end()}});
   table.insert(in["table_keys"], in["table_values"]);
-  return {{"output", table.lookup(in["keys"])}, {"shard_sizes", tensor<Index>(table.shard_sizes())}};
+  return {{"output", table.lookup(in["keys"])},
+          {"shard_sizes", tensor<Index>(table.shard_sizes())}};
 }
 
 }  // namespace
@@ -106,9 +120,15 @@ Adapters primitive_adapters() {
       {"sparse_segment_sum", picking(sparse_segment_sum)},
       {"sparse_segment_mean", picking(sparse_segment_mean)},
       {"sparse_segment_sqrt_n", picking(sparse_segment_sqrt_n)},
-      {"gather", [](In in) { return output(gather(in["params"], in["indices"], in.optional("axis").value_or(0))); }},
+      {"gather",
+       [](In in) {
+         return output(gather(in["params"], in["indices"], in.optional("axis").value_or(0)));
+       }},
       {"gather_nd", [](In in) { return output(gather_nd(in["params"], in["indices"])); }},
-      {"scatter_nd", [](In in) { return output(scatter_nd(in["indices"], in["updates"], in.attributes.at("shape"))); }},
+      {"scatter_nd",
+       [](In in) {
+         return output(scatter_nd(in["indices"], in["updates"], in.attributes.at("shape")));
+       }},
       {"tensor_scatter_nd_update", scattering(tensor_scatter_nd_update)},
       {"tensor_scatter_nd_add", scattering(tensor_scatter_nd_add)},
       {"tensor_scatter_nd_sub", scattering(tensor_scatter_nd_sub)},
@@ -118,20 +138,38 @@ Adapters primitive_adapters() {
       {"dynamic_stitch", stitch},
       {"sharded_lookup", lookup},
       {"invert_permutation", [](In in) { return output(invert_permutation(in["x"])); }},
-      {"cumsum", [](In in) { return output(cumsum(in["x"], in.optional("axis").value_or(0), {in.flag("exclusive"), in.flag("reverse")})); }},
+      {"cumsum",
+       [](In in) {
+         return output(cumsum(in["x"], in.optional("axis").value_or(0),
+                              {in.flag("exclusive"), in.flag("reverse")}));
+       }},
       {"tile", [](In in) { return output(tile(in["x"], in.attributes.at("multiples"))); }},
       {"unique", distinct},
-      {"boolean_mask", [](In in) { return output(boolean_mask(in["tensor"], in["mask"], in.optional("axis").value_or(0))); }},
+      {"boolean_mask",
+       [](In in) {
+         return output(boolean_mask(in["tensor"], in["mask"], in.optional("axis").value_or(0)));
+       }},
       {"where", [](In in) { return output(where(in["condition"])); }},
       {"select", [](In in) { return output(select(in["condition"], in["x"], in["y"])); }},
-      {"sequence_mask", [](In in) { return output(sequence_mask(in["lengths"], in.optional("maxlen"))); }},
-      {"reduced_shape", [](In in) {
-         return output(cast(tensor<Index>(reduced_shape(listed(in["input_shape"]), listed(in["axes"]))), DType::kI32));
+      {"sequence_mask",
+       [](In in) { return output(sequence_mask(in["lengths"], in.optional("maxlen"))); }},
+      {"reduced_shape",
+       [](In in) {
+         return output(
+             cast(tensor<Index>(reduced_shape(listed(in["input_shape"]), listed(in["axes"]))),
+                  DType::kI32));
        }},
       {"sparse_reorder", [](In in) { return output(sparse_reorder(sparse(in))); }},
       {"remap_keys", [](In in) { return output(remap_keys(sparse(in))); }},
-      {"sparse_to_dense", [](In in) { return output(sparse_to_dense(sparse(in), in["default_value"], {in.flag("validate_indices", true)})); }},
-      {"sequence_length_from_sparse_tensor", [](In in) { return output(sequence_length_from_sparse_tensor(sparse(in), in.integer("num_elements"))); }},
+      {"sparse_to_dense",
+       [](In in) {
+         return output(
+             sparse_to_dense(sparse(in), in["default_value"], {in.flag("validate_indices", true)}));
+       }},
+      {"sequence_length_from_sparse_tensor",
+       [](In in) {
+         return output(sequence_length_from_sparse_tensor(sparse(in), in.integer("num_elements")));
+       }},
       {"set_intersection", merging(set_intersection)},
       {"set_union", merging(set_union)},
       {"set_difference", merging(set_difference)},

@@ -12,7 +12,8 @@ using testing::ElementsAre;
 
 Tensor random_indices(Shape shape, Index count, Index seed) {
   const Index size = zeros(shape).size();
-  return cast(tensor<Id>(random_ids(size, count, seed), std::move(shape)), seed % 2 == 0 ? DType::kI32 : DType::kI64);
+  return cast(tensor<Id>(random_ids(size, count, seed), std::move(shape)),
+              seed % 2 == 0 ? DType::kI32 : DType::kI64);
 }
 
 // Each seed picks sizes of its own, on both sides of the kernels' vectors, batches and grains.
@@ -51,38 +52,53 @@ TEST_P(Seeded, SortedAndUnsortedSumsAndTheirGradientsAgree) {
       [&](const Tensor& x) { return unsorted_segment_sum(x, ids, used); },
       [&](const Tensor& x) { return segment_sum(gather(x, picks), sorted_ids); },
       [&](const Tensor& x) { return sparse_segment_sum(x, picks, sorted_ids); },
-      [&](const Tensor& x) { return scatter_nd(column, x, {used, width}); }};
-  const Tensor expected = naive_scatter(zeros({used, width}), [](double a, double b) { return a + b; });
+      [&](const Tensor& x) {
+        return scatter_nd(column, x, {used, width});
+      }};
+  const Tensor expected =
+      naive_scatter(zeros({used, width}), [](double a, double b) { return a + b; });
   const Tensor weights = noise({used, width}, -seed);
   for (const auto& way : ways) {
     EXPECT_THAT(way(data), TensorEq(expected));
-    EXPECT_THAT(gradient_of([&](const Tensor& x) { return way(x) * weights; }, data), TensorEq(gather(weights, ids)));
+    EXPECT_THAT(gradient_of([&](const Tensor& x) { return way(x) * weights; }, data),
+                TensorEq(gather(weights, ids)));
   }
 }
 
 TEST_P(Seeded, ScattersMatchNaiveLoops) {
   const Tensor start = noise({count, width}, 100 + seed);
-  EXPECT_THAT(tensor_scatter_nd_update(start, column, data), TensorEq(naive_scatter(start, [](double, double b) { return b; })));
-  EXPECT_THAT(tensor_scatter_nd_sub(start, column, data), TensorEq(naive_scatter(start, [](double a, double b) { return a - b; })));
-  EXPECT_THAT(tensor_scatter_nd_max(start, column, data), TensorEq(naive_scatter(start, [](double a, double b) { return std::max(a, b); })));
-  EXPECT_THAT(unsorted_segment_prod(data, ids, count), TensorEq(naive_scatter(full({count, width}, 1), [](double a, double b) { return a * b; })));
+  EXPECT_THAT(tensor_scatter_nd_update(start, column, data),
+              TensorEq(naive_scatter(start, [](double, double b) { return b; })));
+  EXPECT_THAT(tensor_scatter_nd_sub(start, column, data),
+              TensorEq(naive_scatter(start, [](double a, double b) { return a - b; })));
+  EXPECT_THAT(tensor_scatter_nd_max(start, column, data),
+              TensorEq(naive_scatter(start, [](double a, double b) { return std::max(a, b); })));
+  EXPECT_THAT(
+      unsorted_segment_prod(data, ids, count),
+      TensorEq(naive_scatter(full({count, width}, 1), [](double a, double b) { return a * b; })));
 }
 
 // <gather(t), d> = <t, scatter(d)>, but for the rounding of some 100,000 f64 additions.
 TEST_P(Seeded, GatherAndScatterAreAdjoint) {
   const Tensor table = noise({count, 3, width}, 100 + seed);
-  const Tensor pairs = concat({column, cast(random_indices({rows, 1}, 3, seed + 1), ids.dtype())}, 1);
-  EXPECT_THAT(sum(gather_nd(table, pairs) * data), TensorNear(sum(table * scatter_nd(pairs, data, table.shape())), 1e-11));
+  const Tensor pairs =
+      concat({column, cast(random_indices({rows, 1}, 3, seed + 1), ids.dtype())}, 1);
+  EXPECT_THAT(sum(gather_nd(table, pairs) * data),
+              TensorNear(sum(table * scatter_nd(pairs, data, table.shape())), 1e-11));
 }
 
 TEST_P(Seeded, StitchUndoesPartition) {
   const Tensor positions = cumsum(full({rows}, 1, DType::kI32), 0, {.exclusive = true});
   const std::vector<Tensor> places = dynamic_partition(positions, ids, count);
-  const auto round_trip = [&](const Tensor& x) { return dynamic_stitch(places, dynamic_partition(x, ids, count)); };
+  const auto round_trip = [&](const Tensor& x) {
+    return dynamic_stitch(places, dynamic_partition(x, ids, count));
+  };
   EXPECT_THAT(round_trip(data), TensorEq(data));
-  EXPECT_THAT(gradient_of([&](const Tensor& x) { return round_trip(x) * data; }, data), TensorEq(data));
+  EXPECT_THAT(gradient_of([&](const Tensor& x) { return round_trip(x) * data; }, data),
+              TensorEq(data));
   for (Index part = 0; part < count; ++part) {
-    EXPECT_THAT(gather(ids, places[part]), TensorEq(full(places[part].shape(), static_cast<double>(part), ids.dtype())));
+    EXPECT_THAT(gather(ids, places[part]),
+                TensorEq(full(places[part].shape(), static_cast<double>(part), ids.dtype())));
     EXPECT_TRUE(std::ranges::is_sorted(places[part].values<Id>()));
   }
 }
@@ -90,7 +106,8 @@ TEST_P(Seeded, StitchUndoesPartition) {
 TEST_P(Seeded, SoftmaxMatchesItsComposedForm) {
   const auto segments = Segments::unsorted(random_ids(rows, count, seed), count);
   const Tensor powers = exp(data - gather(segment_max(data, segments), segments));
-  EXPECT_THAT(segment_softmax(data, ids, count), TensorEq(powers / gather(segment_sum(powers, segments), segments)));
+  EXPECT_THAT(segment_softmax(data, ids, count),
+              TensorEq(powers / gather(segment_sum(powers, segments), segments)));
 }
 
 TEST_P(Seeded, HashTableAgreesWithAMap) {
@@ -114,7 +131,8 @@ TEST_P(Seeded, HashTableAgreesWithAMap) {
   EXPECT_THAT(table.lookup(tensor<Index>(asked)), TensorEq(tensor<Index>(answers)));
   const auto [keys, values] = table.export_entries();
   std::map<Index, Index> exported;
-  for (Index i = 0; i < keys.size(); ++i) exported[keys.values<Index>()[i]] = values.values<Index>()[i];
+  for (Index i = 0; i < keys.size(); ++i)
+    exported[keys.values<Index>()[i]] = values.values<Index>()[i];
   EXPECT_EQ(exported, expected);
   EXPECT_EQ(table.size(), std::ssize(expected));
 }
@@ -124,7 +142,8 @@ TEST_P(Seeded, SetSizesObeyInclusionAndExclusion) {
   const Tensor a = cast(random_indices({count, 2, 5}, 8, seed), dtype);
   const Tensor b = cast(random_indices({count, 2, 3}, 8, seed + 1), dtype);
   const auto sizes = [](const Sets& sets) { return cast(set_size(sets), DType::kF64); };
-  EXPECT_THAT(sizes(set_union(a, b)), TensorEq(sizes(a) + sizes(b) - sizes(set_intersection(a, b))));
+  EXPECT_THAT(sizes(set_union(a, b)),
+              TensorEq(sizes(a) + sizes(b) - sizes(set_intersection(a, b))));
   EXPECT_THAT(sizes(set_union(a, b)), TensorEq(sizes(concat({a, b}, 2))));
   EXPECT_THAT(sizes(set_difference(a, b)), TensorEq(sizes(a) - sizes(set_intersection(a, b))));
   const std::vector<double> all = to_doubles(a);
@@ -152,12 +171,17 @@ TEST(Primitives, GiveTheSameBitsAtAnyThreadCount) {
 TEST(SortedIds, AreCheckedAcrossThreadsBorders) {
   std::vector<Id> ids(400'000, 1);
   std::fill(ids.begin() + 200'000, ids.end(), 0);
-  with_threads(2, [&] { EXPECT_FAILS(segment_sum(zeros({400'000}), tensor<Id>(ids)), OrderError, "ids[200000] = 0"); });
+  with_threads(2, [&] {
+    EXPECT_FAILS(segment_sum(zeros({400'000}), tensor<Id>(ids)), OrderError, "ids[200000] = 0");
+  });
 }
 
 TEST(SortedIds, HaveAMessageForEachWayToBreakTheStrictRule) {
-  const auto strictly = [](std::initializer_list<Id> ids) { return segment_sum(zeros({3}), tensor<Id>(ids), {.strict = true}); };
-  EXPECT_FAILS(strictly({10, 10, 11}), OrderError, "segment_sum: ids[0] = 10; strict ids must start at 0");
+  const auto strictly = [](std::initializer_list<Id> ids) {
+    return segment_sum(zeros({3}), tensor<Id>(ids), {.strict = true});
+  };
+  EXPECT_FAILS(strictly({10, 10, 11}), OrderError,
+               "segment_sum: ids[0] = 10; strict ids must start at 0");
   EXPECT_FAILS(strictly({0, 1, 3}), OrderError, "ids[2] = 3 skips an id");
   EXPECT_FAILS(strictly({0, 1, 0}), OrderError, "ids[2] = 0 is less than the one before it");
   EXPECT_FAILS(strictly({0, 0, -1}), RangeError, "ids[2] = -1 is negative");
@@ -165,15 +189,19 @@ TEST(SortedIds, HaveAMessageForEachWayToBreakTheStrictRule) {
 
 TEST(Primitives, NameTheOpThePositionAndTheValue) {
   const Tensor ids = tensor<Index>({0, -1, 7, 1}, {2, 2});
-  EXPECT_FAILS(unsorted_segment_mean(zeros({2, 2}), ids, 3), RangeError, "unsorted_segment_mean: ids[1, 0] = 7 is outside [0, 3)");
+  EXPECT_FAILS(unsorted_segment_mean(zeros({2, 2}), ids, 3), RangeError,
+               "unsorted_segment_mean: ids[1, 0] = 7 is outside [0, 3)");
   EXPECT_FAILS(gather(zeros({9}), ids), RangeError, "gather: indices[0, 1] = -1 is negative");
-  EXPECT_FAILS(gather_nd(zeros({9, 9}), ids), RangeError, "gather_nd: indices[0, 1] = -1 is outside [0, 9)");
+  EXPECT_FAILS(gather_nd(zeros({9, 9}), ids), RangeError,
+               "gather_nd: indices[0, 1] = -1 is outside [0, 9)");
   EXPECT_FAILS(gather(zeros({9}), tensor<Index>({Index{1} << 32})), RangeError, "= 4294967296");
   EXPECT_FAILS(gather(zeros({9}), zeros({1})), InvalidArgument, "must be i32 or i64, not f32");
-  EXPECT_FAILS(dynamic_stitch({scalar(0), ids}, {scalar(1.0F), zeros({2, 2})}), RangeError, "indices[1][0, 1] = -1");
+  EXPECT_FAILS(dynamic_stitch({scalar(0), ids}, {scalar(1.0F), zeros({2, 2})}), RangeError,
+               "indices[1][0, 1] = -1");
   EXPECT_FAILS(SparseTensor(ids, zeros({2}), {9, 9}), RangeError, "indices[0] = [0, -1]");
   EXPECT_FAILS(set_size(tensor<double>({1, kNan}, {1, 2})), InvalidArgument, "value 1 is NaN");
-  EXPECT_FAILS(ShardedHashTable(zeros({2})).insert(tensor<Id>({1}), zeros({1, 3})), ShapeError, "expected [1, 2]");
+  EXPECT_FAILS(ShardedHashTable(zeros({2})).insert(tensor<Id>({1}), zeros({1, 3})), ShapeError,
+               "expected [1, 2]");
 }
 
 TEST(Primitives, RefuseHugeResultsBeforeAllocating) {
@@ -183,7 +211,8 @@ TEST(Primitives, RefuseHugeResultsBeforeAllocating) {
   EXPECT_FAILS(unsorted_segment_sum(wide, one, Index{1} << 62), LimitError, "unsorted_segment_sum");
   EXPECT_FAILS(unsorted_segment_max(wide, one, 2'000'000'000), LimitError, "unsorted_segment_max");
   EXPECT_FAILS(segment_sum(wide, tensor<Id>({2'000'000'000})), LimitError, "segment_sum");
-  EXPECT_FAILS(sparse_segment_mean(wide, one, one, 2'000'000'000), LimitError, "sparse_segment_mean");
+  EXPECT_FAILS(sparse_segment_mean(wide, one, one, 2'000'000'000), LimitError,
+               "sparse_segment_mean");
   EXPECT_FAILS(scatter_nd(reshape(one, {1, 1}), wide, {kHuge, kHuge}), LimitError, "scatter_nd");
   EXPECT_FAILS(dynamic_stitch({tensor<Id>({2'000'000'000})}, {wide}), LimitError, "dynamic_stitch");
   EXPECT_FAILS(dynamic_partition(wide, one, kHuge), LimitError, "dynamic_partition");
@@ -196,14 +225,17 @@ TEST(Primitives, RefuseHugeResultsBeforeAllocating) {
 
 TEST(UnsortedExtremes, CarryNanAndInfinity) {
   const Tensor ids = tensor<Id>({1, 0, 1, 0, 2});
-  EXPECT_THAT(unsorted_segment_max(tensor<double>({kNan, 1, 2, kNan, -kInf}), ids, 3), TensorEq(tensor<double>({kNan, kNan, -kInf})));
-  EXPECT_THAT(unsorted_segment_min(tensor<double>({kNan, 1, 2, kNan, kInf}), ids, 3), TensorEq(tensor<double>({kNan, kNan, kInf})));
+  EXPECT_THAT(unsorted_segment_max(tensor<double>({kNan, 1, 2, kNan, -kInf}), ids, 3),
+              TensorEq(tensor<double>({kNan, kNan, -kInf})));
+  EXPECT_THAT(unsorted_segment_min(tensor<double>({kNan, 1, 2, kNan, kInf}), ids, 3),
+              TensorEq(tensor<double>({kNan, kNan, kInf})));
 }
 
 TEST(RowSparseGradient, NamesOnlyTheRowsThatWereGathered) {
   Tape tape;
   const Tensor table = tape.watch(zeros({1000, 1}));
-  const Tensor picked = concat({gather(table, tensor<Id>({7, 7})), 3.0 * gather_nd(table, tensor<Id>({5}, {1, 1}))}, 0);
+  const Tensor picked = concat(
+      {gather(table, tensor<Id>({7, 7})), 3.0 * gather_nd(table, tensor<Id>({5}, {1, 1}))}, 0);
   const Gradient sparse = tape.sparse_gradients(picked, {table}).front();
   ASSERT_TRUE(sparse.rows);
   EXPECT_THAT(tensor(sparse.rows->ids()), TensorEq(tensor<Id>({5, 7, 7})));
@@ -248,7 +280,8 @@ TEST(InPlaceScatter, WritesIntoTheSameMemoryButNeverIntoACopy) {
   scatter_nd_sub(target, twice, tensor<float>({1, 2}));
   scatter_nd_min(target, twice, tensor<float>({25, 40}));
   scatter_nd_max(target, tensor<Id>({0}), scalar(4.0F));
-  EXPECT_FAILS(scatter_nd_add(target, tensor<Id>({0, 3}, {2, 1}), full({2}, 1)), RangeError, "indices[1, 0] = 3");
+  EXPECT_FAILS(scatter_nd_add(target, tensor<Id>({0, 3}, {2, 1}), full({2}, 1)), RangeError,
+               "indices[1, 0] = 3");
   EXPECT_THAT(to_doubles(target), ElementsAre(4, 2, 25));
   EXPECT_EQ(target.values<float>().data(), memory);
 

@@ -29,7 +29,10 @@ namespace molweave::detail::HWY_NAMESPACE {
 
 template <class T>
 constexpr Kernels kernels_of() {
-  Kernels kernels{.reduce_rows = reduce_rows<T>, .gather_rows = gather_rows<T>, .deal_rows = deal_rows<T>, .scatter_rows = scatter_rows<T>};
+  Kernels kernels{.reduce_rows = reduce_rows<T>,
+                  .gather_rows = gather_rows<T>,
+                  .deal_rows = deal_rows<T>,
+                  .scatter_rows = scatter_rows<T>};
   if constexpr (std::is_floating_point_v<T>) {
     kernels.unary = unary<T>;
     kernels.binary = binary<T>;

@@ -32,7 +32,8 @@ template <class T>
 constexpr T identity_of(Reduction reduction) {
   using Limits = std::numeric_limits<T>;
   constexpr bool kFloat = Limits::has_infinity;
-  if (reduction == Reduction::kMax) return kFloat ? static_cast<T>(-Limits::infinity()) : Limits::min();
+  if (reduction == Reduction::kMax)
+    return kFloat ? static_cast<T>(-Limits::infinity()) : Limits::min();
   if (reduction == Reduction::kMin) return kFloat ? Limits::infinity() : Limits::max();
   return reduction == Reduction::kProduct ? 1 : 0;
 }

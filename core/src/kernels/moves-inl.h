@@ -97,7 +97,8 @@ void scatter_with(const RowMove& job, Index low, Index high) {
   const Index width = job.width;
   Id positions[kBatch + kRowsAhead];
   for (Index first = 0; first < std::ssize(job.ids); first += kBatch) {
-    const Index count = own_positions(ids, first, HWY_MIN(first + kBatch, std::ssize(job.ids)), low, high, positions);
+    const Index count = own_positions(ids, first, HWY_MIN(first + kBatch, std::ssize(job.ids)), low,
+                                      high, positions);
     for (Index n = count; n < count + kRowsAhead; ++n) positions[n] = static_cast<Id>(first);
     if (width == 1) {
       for (Index n = 0; n < count; ++n) {

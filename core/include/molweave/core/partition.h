@@ -1,4 +1,5 @@
-// Dealing slices out into several tensors, and putting them together again. Both are differentiable.
+// Dealing slices out into several tensors, and putting them together again. Both are
+// differentiable.
 #pragma once
 
 #include <vector>

@@ -2,7 +2,8 @@
 //
 // Data is f32, f64, i32 or i64, of rank 1 or more; a row is everything after the first axis. Rows
 // are combined in their own order, so sorted and unsorted ids, at any thread count, give the same
-// bits. Integers wrap on overflow. A number of rows that does not fit the Segments throws ShapeError.
+// bits. Integers wrap on overflow. A number of rows that does not fit the Segments throws
+// ShapeError.
 #pragma once
 
 #include <vector>

@@ -20,7 +20,8 @@ class Sets {
 };
 
 /// The operands have one type, and shapes that differ only in the last axis. Each resulting set is
-/// sorted and starts in column 0; the last extent is that of the largest. NaN throws InvalidArgument.
+/// sorted and starts in column 0; the last extent is that of the largest. NaN throws
+/// InvalidArgument.
 SparseTensor set_intersection(const Sets& a, const Sets& b);
 SparseTensor set_union(const Sets& a, const Sets& b);
 /// What is in `a` and not in `b`.

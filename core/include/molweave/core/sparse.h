@@ -29,7 +29,8 @@ class SparseTensor {
   Shape dense_shape_;
 };
 
-/// Sorts the entries into row-major order; equal coordinates keep theirs. Differentiable in the values.
+/// Sorts the entries into row-major order; equal coordinates keep theirs. Differentiable in the
+/// values.
 SparseTensor sparse_reorder(const SparseTensor& sparse);
 
 struct SparseToDenseOptions {

@@ -67,7 +67,8 @@ class InputGrads {
   bool wants(Index input) const;
   /// Adds `grad`, which has the input's shape and type, to the input's gradient.
   void add(Index input, const Tensor& grad);
-  /// Adds row i of `grad` to row rows.ids()[i] of the input's gradient, which stays sparse if it can.
+  /// Adds row i of `grad` to row rows.ids()[i] of the input's gradient, which stays sparse if it
+  /// can.
   void add_rows(Index input, const Segments& rows, const Tensor& grad);
 
  private:
