@@ -64,14 +64,13 @@ def beside_chemprop() -> None:
         )
 
     # The difference between a long and a short run leaves start-up and featurization out.
-    short, long = 3, 9
-    commands = {
-        f"{tool.__name__} {n}": tool(n) for n in (short, long) for tool in (train, chemprop_train)
-    }
+    short, long = 3, 8
+    tools: dict[str, Callable[[int], Command]] = {"molweave": train, "chemprop": chemprop_train}
+    commands = {f"{name} {n}": tool(n) for n in (short, long) for name, tool in tools.items()}
     runs = fastest(commands, rounds=2)
     ours, theirs = (
-        (runs[f"{tool} {long}"].seconds - runs[f"{tool} {short}"].seconds) / (long - short)
-        for tool in ("train", "chemprop_train")
+        (runs[f"{name} {long}"].seconds - runs[f"{name} {short}"].seconds) / (long - short)
+        for name in tools
     )
     results.append(("Train one epoch on Lipophilicity", ours, theirs))
 

@@ -63,6 +63,22 @@ Segments rows_of_part(const Segments& parts, Index part) {
   return Segments::sorted(std::move(rows), parts.size());
 }
 
+// Finding those rows is cheaper than clearing all of them only if rows are long.
+void clear_unwritten_rows(Tensor& result, const std::vector<Segments>& writes) {
+  const Index row_bytes = detail::row_size(result) * detail::element_bytes(result.dtype());
+  if (row_bytes < 256) {
+    return detail::visit_dtype(result.dtype(), [&](auto zero) { detail::fill(result, zero); });
+  }
+  std::vector<char> written(result.dim(0));
+  for (const Segments& piece : writes) {
+    for (const Id row : piece.ids()) written[row] = 1;
+  }
+  std::byte* out = detail::mutable_bytes_of(result);
+  for (Index row = 0; row < std::ssize(written); ++row) {
+    if (written[row] == 0) std::fill_n(out + row * row_bytes, row_bytes, std::byte{0});
+  }
+}
+
 }  // namespace
 
 std::vector<Tensor> dynamic_partition(const Tensor& data, const Tensor& partitions, Index count) {
@@ -103,12 +119,12 @@ Tensor dynamic_stitch(const std::vector<Tensor>& indices, const std::vector<Tens
     count = std::max(count, raw.emplace_back(kOp, names[k], indices[k]).implied_count());
   }
 
-  const Shape shape = detail::with_rows(pieces.front(), count);
-  detail::checked_size(kOp, shape, data.front().dtype());
-  Tensor result = zeros(shape, data.front().dtype());
-  std::vector<Segments> writes;
+  Tensor result =
+      detail::allocate_result(kOp, detail::with_rows(pieces.front(), count), data.front().dtype());
+  std::vector<Segments> writes(raw.size());
+  std::ranges::transform(raw, writes.begin(), [&](const auto& each) { return each.into(count); });
+  clear_unwritten_rows(result, writes);
   for (std::size_t k = 0; k < data.size(); ++k) {
-    writes.push_back(raw[k].into(count));
     detail::scatter_rows(detail::Reduction::kLast, pieces[k], writes[k],
                          detail::mutable_bytes_of(result));
   }

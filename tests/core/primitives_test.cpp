@@ -69,6 +69,9 @@ TEST_P(Seeded, ScattersMatchNaiveLoops) {
   const Tensor start = noise({count, width}, 100 + seed);
   EXPECT_THAT(tensor_scatter_nd_update(start, column, data),
               TensorEq(naive_scatter(start, [](double, double b) { return b; })));
+  EXPECT_THAT(
+      dynamic_stitch({ids, scalar(count)}, {data, zeros({width}, DType::kF64)}),
+      TensorEq(naive_scatter(zeros({count + 1, width}), [](double, double b) { return b; })));
   EXPECT_THAT(tensor_scatter_nd_sub(start, column, data),
               TensorEq(naive_scatter(start, [](double a, double b) { return a - b; })));
   EXPECT_THAT(tensor_scatter_nd_max(start, column, data),

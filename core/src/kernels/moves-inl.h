@@ -18,6 +18,10 @@ template <class T>
 HWY_INLINE void copy_row(const T* from, Index width, T* to) {
   const hn::ScalableTag<T> d;
   constexpr Index kStep = kLanes<decltype(d)>;
+  if (width * sizeof(T) >= 512) {  // The library's copy aligns its stores.
+    std::memcpy(to, from, width * sizeof(T));
+    return;
+  }
   if (width < kStep) {
     for (Index i = 0; i < width; ++i) to[i] = from[i];
     return;
@@ -65,17 +69,10 @@ void deal_rows(const RowMove& job, Index begin, Index end) {
 // Writes the positions from `begin` up to `end` whose ids are in [low, high), and counts them.
 // There is no branch on an id, which would be mispredicted half of the time.
 HWY_INLINE Index own_positions(const Id* ids, Id begin, Id end, Id low, Id high, Id* positions) {
-  const hn::ScalableTag<Id> d;
-  constexpr Id kStep = kLanes<decltype(d)>;
   Index count = 0;
-  Id i = begin;
-  for (; end - i >= kStep; i += kStep) {
-    const auto id = hn::LoadU(d, ids + i);
-    const auto own = hn::AndNot(hn::Lt(id, hn::Set(d, low)), hn::Lt(id, hn::Set(d, high)));
-    count += hn::CompressStore(hn::Add(hn::Iota(d, 0), hn::Set(d, i)), own, d, positions + count);
-  }
-  for (; i < end; ++i) {
-    if (ids[i] >= low && ids[i] < high) positions[count++] = i;
+  for (Id i = begin; i < end; ++i) {
+    positions[count] = i;
+    count += static_cast<unsigned>(ids[i] - low) < static_cast<unsigned>(high - low) ? 1 : 0;
   }
   return count;
 }
@@ -112,6 +109,10 @@ void scatter_with(const RowMove& job, Index low, Index high) {
       prefetch_row(data + positions[n + kRowsAhead] * width, width);
       const T* from = data + positions[n] * width;
       T* to = out + ids[positions[n]] * width;
+      if constexpr (kReduction == Reduction::kLast) {
+        copy_row(from, width, to);
+        continue;
+      }
       Index i = 0;
       for (; i + kStep <= width; i += kStep) combine_into<kReduction>(d, from + i, to + i);
       for (; i < width; ++i) combine_into<kReduction>(one, from + i, to + i);
