@@ -2,6 +2,7 @@ molweave_library(chem
   SOURCES
     features.cpp
     rdkit_molecule.cpp
+    ring_stereo.cpp
     smiles.cpp
     smiles_text.cpp
     split.cpp

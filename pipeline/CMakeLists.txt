@@ -7,6 +7,7 @@ molweave_library(pipeline
     predict_file.cpp
     predictor.cpp
     scoring.cpp
+    table_layout.cpp
     train.cpp
     training_set.cpp
   PUBLIC molweave::chem molweave::train

@@ -3,14 +3,7 @@
 
 #include <GraphMol/RingInfo.h>
 
-// Debian installs this header outside its usual folder.
-#if __has_include(<GraphMol/CIPLabeler/CIPLabeler.h>)
-#include <GraphMol/CIPLabeler/CIPLabeler.h>
-#else
-#include <CIPLabeler/CIPLabeler.h>
-#endif
-
-#include "molweave/core/detail/fail.h"
+#include "ring_stereo.h"
 
 namespace molweave::detail {
 namespace {
@@ -50,6 +43,10 @@ BondStereo stereo_of(const RDKit::Bond& bond) {
   }
 }
 
+std::uint8_t saturated(unsigned count) { return static_cast<std::uint8_t>(std::min(count, 255U)); }
+
+}  // namespace
+
 bool is_tetrahedral(const RDKit::Atom& atom) {
   return atom.getChiralTag() == RDKit::Atom::CHI_TETRAHEDRAL_CW ||
          atom.getChiralTag() == RDKit::Atom::CHI_TETRAHEDRAL_CCW;
@@ -66,29 +63,11 @@ Chirality label_of(const RDKit::Atom& atom) {
   return label == "s" ? Chirality::kPseudoS : Chirality::kNone;
 }
 
-// The fast labelling leaves out centres that are only cis or trans across a ring. The full CIP
-// rules name those, at many times the cost, so they are run only when there is one.
-void label_remaining_centres(RDKit::ROMol& source, std::vector<Atom>& atoms) {
-  try {
-    RDKit::CIPLabeler::assignCIPLabels(source);
-  } catch (const std::runtime_error& error) {
-    fail<InvalidArgument>("cannot name its stereocentres: {}", error.what());
-  }
-  for (const RDKit::Atom* atom : source.atoms()) {
-    Chirality& chirality = atoms[atom->getIdx()].chirality;
-    if (chirality == Chirality::kNone) chirality = label_of(*atom);
-  }
-}
-
-std::uint8_t saturated(unsigned count) { return static_cast<std::uint8_t>(std::min(count, 255U)); }
-
-}  // namespace
-
-Molecule read_molecule(RDKit::ROMol& source) {
+Molecule read_molecule(const RDKit::ROMol& source) {
   Molecule molecule;
   molecule.atoms.reserve(source.getNumAtoms());
   molecule.bonds.reserve(source.getNumBonds());
-  bool unlabelled_centre = false;
+  std::vector<Id> unlabelled;
   for (const RDKit::Atom* atom : source.atoms()) {
     const unsigned hydrogens = atom->getTotalNumHs();
     molecule.atoms.push_back({.element = saturated(atom->getAtomicNum()),
@@ -99,8 +78,9 @@ Molecule read_molecule(RDKit::ROMol& source) {
                               .hybridization = hybridization_of(*atom),
                               .aromatic = atom->getIsAromatic(),
                               .mass = static_cast<float>(atom->getMass())});
-    unlabelled_centre |=
-        is_tetrahedral(*atom) && molecule.atoms.back().chirality == Chirality::kNone;
+    if (is_tetrahedral(*atom) && molecule.atoms.back().chirality == Chirality::kNone) {
+      unlabelled.push_back(static_cast<Id>(atom->getIdx()));
+    }
   }
   const RDKit::RingInfo& rings = *source.getRingInfo();
   for (const RDKit::Bond* bond : source.bonds()) {
@@ -111,7 +91,7 @@ Molecule read_molecule(RDKit::ROMol& source) {
                               .conjugated = bond->getIsConjugated(),
                               .in_ring = rings.numBondRings(bond->getIdx()) > 0});
   }
-  if (unlabelled_centre) label_remaining_centres(source, molecule.atoms);
+  if (!unlabelled.empty()) label_ring_centres(source, unlabelled, molecule);
   return molecule;
 }
 

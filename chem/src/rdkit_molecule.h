@@ -14,7 +14,12 @@ namespace molweave::detail {
 std::unique_ptr<RDKit::RWMol> parse_with_rdkit(std::string_view smiles,
                                                const MoleculeLimits& limits);
 
-/// Reads a sanitized molecule whose stereochemistry has been assigned. May add CIP labels to it.
-Molecule read_molecule(RDKit::ROMol& source);
+/// Reads a sanitized molecule whose stereochemistry has been assigned.
+Molecule read_molecule(const RDKit::ROMol& source);
+
+bool is_tetrahedral(const RDKit::Atom& atom);
+
+/// The CIP label that RDKit has given the atom, if any.
+Chirality label_of(const RDKit::Atom& atom);
 
 }  // namespace molweave::detail

@@ -93,7 +93,7 @@ std::string diagnose_syntax(std::string_view smiles) {
 
 bool resembles_smiles(std::string_view text) {
   const std::string_view structure = structure_of(text);
-  return structure.find_first_of("BCNOPSFIcnos[") == 0 &&
+  return structure.find_first_of("BCNOPSFIcnos[*") == 0 &&
          first_foreign_letter(structure) == kNowhere;
 }
 

@@ -34,6 +34,9 @@ std::optional<double> parse_number(std::string_view text, char decimal_mark) {
     std::ranges::replace(with_point, decimal_mark, '.');
     return parse_number(with_point);
   }
+  if (constexpr std::string_view kMinus = "\u2212"; text.starts_with(kMinus)) {
+    return parse_number(std::string("-").append(text.substr(kMinus.size())));
+  }
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   double value = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);

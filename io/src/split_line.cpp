@@ -52,8 +52,10 @@ Quoting split_delimited(std::string_view text, char delimiter, Records& records)
 
 void split_list_line(std::string_view text, Index fields, Records& records) {
   constexpr std::string_view kGap = " \t";
+  const bool first_is_blank = text.starts_with('\t');
+  if (first_is_blank) records.add_cell("");
   text = trimmed(text);
-  for (Index field = 1; !text.empty(); ++field) {
+  for (Index field = first_is_blank ? 2 : 1; !text.empty(); ++field) {
     std::size_t end =
         field == fields ? text.size() : std::min(text.find_first_of(kGap), text.size());
     if (const std::size_t next = skip(text, kGap, end); text.substr(next).starts_with('|')) {

@@ -58,14 +58,21 @@ bool is_blank(const Records& records, Index row) {
 
 }  // namespace
 
-TableReader::TableReader(const std::filesystem::path& path)
+TableReader::TableReader(const std::filesystem::path& path,
+                         bool (*resembles_smiles)(std::string_view))
     : lines_(std::make_unique<LineReader>(path)) {
   const std::vector<std::string> sample = sample_of(*lines_);
   if (sample.empty()) return;
   const std::string extension = extension_of(path);
   const bool named_list =
       extension == ".smi" || extension == ".ism" || extension.ends_with("smiles");
-  if (!named_list) delimiter_ = likeliest_delimiter(sample);
+  const Index list_lines = std::ranges::count_if(sample, [&](std::string_view line) {
+    const std::string_view word = line.substr(0, line.find(' '));
+    return resembles_smiles != nullptr && word != line &&
+           word.find('\t') == std::string_view::npos && resembles_smiles(word);
+  });
+  const bool looks_like_list = extension != ".csv" && 2 * list_lines > std::ssize(sample);
+  if (!named_list && !looks_like_list) delimiter_ = likeliest_delimiter(sample);
   if (!delimiter_ && (extension == ".csv" || sample.front().starts_with('"'))) delimiter_ = ',';
   if (delimiter_) return;
 
@@ -73,7 +80,10 @@ TableReader::TableReader(const std::filesystem::path& path)
   Records header;
   header.start_row(0);
   split_list_line(sample.front(), std::numeric_limits<Index>::max(), header);
-  if (!names_smiles(header.cell(0, 0))) return;
+  bool named = names_smiles(header.cell(0, 0));
+  for (Index field = 1; field < header.width(0); ++field)
+    named |= lowered(header.cell(0, field)) == "smiles";
+  if (!named) return;
   list_fields_ = std::max<Index>(header.width(0), 2);
   const auto has_tab = [](const std::string& line) { return line.find('\t') != std::string::npos; };
   if (std::ranges::all_of(sample, has_tab)) delimiter_ = '\t';

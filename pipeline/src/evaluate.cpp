@@ -50,11 +50,14 @@ Evaluation evaluate(const Predictor& predictor, const std::filesystem::path& dat
     if (prediction.ok()) prediction.error = table.surplus(records, row);
     prediction.ok() ? predicted.push_back(row) : failures.add(records, row, prediction.error);
   }
+  if (predicted.empty()) detail::fail<FileError>("{}: no row holds a molecule", table.name());
   const std::vector<double> labels =
       detail::read_labels(table, records, predicted, model.targets(), columns);
-  return {.scores = detail::score_predictions(model.targets(), predictions, rows, labels),
-          .rows = records.size(),
-          .failed_rows = failures.count()};
+  Scores scores = detail::score_predictions(model.targets(), predictions, rows, labels);
+  for (std::size_t task = 0; task < columns.size(); ++task) {
+    if (!columns[task]) scores.tasks[task].note = "not scored: no such column";
+  }
+  return {.scores = std::move(scores), .rows = records.size(), .failed_rows = failures.count()};
 }
 
 }  // namespace molweave

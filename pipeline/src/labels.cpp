@@ -18,16 +18,28 @@ constexpr Index kMostDetectedClasses = 20;
 constexpr Index kMostClasses = 1000;
 constexpr double kLargestLabel = 1e30;  // Predictions are f32.
 
-// "1,234" may be a thousand and more; "1,23" and "0,123" cannot.
-bool proves_decimal_comma(std::string_view cell) {
-  const std::size_t comma = cell.find(',');
-  if (comma == std::string_view::npos) return false;
-  const std::optional<double> value = parse_number(cell, ',');
-  return value && (cell.size() - comma != 4 || std::abs(*value) < 1 || std::abs(*value) >= 1000);
+// "1,234" may be a thousand and more; "1,23" and "0,123" cannot. Between semicolons, one cell that
+// cannot is proof of decimal commas. Elsewhere it may be a typing error, so most must be such.
+bool has_decimal_commas(const MoleculeTable& table, const Records& records, Index column) {
+  Index certain = 0;
+  Index doubtful = 0;
+  for (Index row = 0; row < records.size(); ++row) {
+    const std::string_view cell = trimmed(records.cell(row, column));
+    const std::size_t comma = cell.find(',');
+    const std::optional<double> value =
+        comma == std::string_view::npos ? std::nullopt : parse_number(cell, ',');
+    if (value)
+      ++(cell.size() - comma != 4 || std::abs(*value) < 1 || std::abs(*value) >= 1000 ? certain
+                                                                                      : doubtful);
+  }
+  return certain > (table.delimiter() == ';' ? 0 : doubtful);
 }
 
-bool mostly_numbers(const LabelColumn::Census& census) {
-  return 2 * census.numbers > census.labels;
+// Also ">5" and "12 nM", so that such a column is refused at its line, not passed over or taken
+// for classes.
+bool starts_as_number(std::string_view cell) {
+  const std::size_t first = cell.find_first_not_of("<>=~+-., \u2212\u2264\u2265");
+  return first != std::string_view::npos && cell[first] >= '0' && cell[first] <= '9';
 }
 
 bool could_be_classes(const LabelColumn::Census& census) {
@@ -35,11 +47,22 @@ bool could_be_classes(const LabelColumn::Census& census) {
   return classes >= 2 && classes <= kMostDetectedClasses && 2 * classes <= census.labels;
 }
 
+bool numbers_the_rows(const Records& records, Index column) {
+  const auto offset = [&](Index row) {
+    return parse_number(trimmed(records.cell(row, column))).value_or(kMissing) -
+           static_cast<double>(row);
+  };
+  for (Index row = 1; row < records.size(); ++row) {
+    if (offset(row) != offset(0)) return false;
+  }
+  return records.size() > 2;
+}
+
 bool could_be_target(const LabelColumn::Census& census) {
   const auto names_a_set = [](const std::string& word) {
     return word == "train" || word == "val" || word == "test";
   };
-  return mostly_numbers(census) ||
+  return 2 * census.numbers > census.labels ||
          (could_be_classes(census) && !std::ranges::all_of(census.distinct, names_a_set));
 }
 
@@ -60,8 +83,9 @@ Index only_target_column(const MoleculeTable& table, const Records& records,
       candidates.push_back(column);
     }
   }
-  if (candidates.size() == 1) return candidates.front();
-  if (candidates.empty()) {
+  if (candidates.size() == 1 && !numbers_the_rows(records, candidates.front()))
+    return candidates.front();
+  if (candidates.size() <= 1) {
     fail<FileError>(
         "{}: no column holds numbers or classes to learn; name one with --target-columns",
         table.name());
@@ -71,11 +95,10 @@ Index only_target_column(const MoleculeTable& table, const Records& records,
 }
 
 LabelColumn::LabelColumn(const MoleculeTable& table, const Records& records, Index column)
-    : table_(table), records_(records), column_(column) {
-  for (Index row = 0; row < records.size() && decimal_mark_ == '.'; ++row) {
-    if (proves_decimal_comma(text(row))) decimal_mark_ = ',';
-  }
-}
+    : table_(table),
+      records_(records),
+      column_(column),
+      decimal_mark_(has_decimal_commas(table, records, column) ? ',' : '.') {}
 
 std::string_view LabelColumn::text(Index row) const { return trimmed(records_.cell(row, column_)); }
 
@@ -95,8 +118,7 @@ LabelColumn::Census LabelColumn::census(std::span<const Index> rows) const {
   for (const Index row : rows) {
     if (!has_label(row)) continue;
     ++census.labels;
-    // Either mark counts, so that a column that mixes them is still seen as numbers, and refused.
-    census.numbers += parse_number(text(row)) || parse_number(text(row), ',') ? 1 : 0;
+    census.numbers += starts_as_number(text(row)) ? 1 : 0;
     if (std::ssize(distinct) > kMostClasses) continue;
     distinct.emplace(number(row).value_or(std::numeric_limits<double>::infinity()),
                      class_name(row));
@@ -110,12 +132,18 @@ Target LabelColumn::describe(std::span<const Index> rows, std::optional<TaskType
   Target target{.name = table_.column_name(column_)};
   const std::string subject = fmt::format("{}: column {}", table_.name(), in_quotes(target.name));
   if (found.labels == 0) fail<FileError>("{} has no labels to train on", subject);
+  if (found.distinct.size() == 1) {
+    table_.say(
+        fmt::format("{}: warning: every training label is {}", subject, found.distinct.front()));
+  }
+  if (decimal_mark_ == ',')
+    table_.say(fmt::format("{}: commas are read as decimal marks", subject));
   const bool binary = std::ranges::all_of(
       found.distinct, [](const std::string& name) { return name == "0" || name == "1"; });
   target.type =
-      type.value_or(binary                                              ? TaskType::kClassification
-                    : !mostly_numbers(found) && could_be_classes(found) ? TaskType::kMulticlass
-                                                                        : TaskType::kRegression);
+      type.value_or(binary                                          ? TaskType::kClassification
+                    : found.numbers == 0 && could_be_classes(found) ? TaskType::kMulticlass
+                                                                    : TaskType::kRegression);
   if (target.type == TaskType::kRegression) fit_scaling(rows, target);
   if (target.type == TaskType::kMulticlass) {
     if (found.distinct.size() < 2 || std::ssize(found.distinct) > kMostClasses) {

@@ -47,7 +47,7 @@ class LabelColumn {
   const MoleculeTable& table_;
   const Records& records_;
   Index column_;
-  char decimal_mark_ = '.';
+  char decimal_mark_;
 };
 
 /// [records, targets], filled in for `rows` and NaN elsewhere. A target without a column is NaN.

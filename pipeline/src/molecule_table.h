@@ -18,13 +18,14 @@ class MoleculeTable {
                 std::string_view usual_column = {});
 
   const std::string& name() const { return reader_.name(); }
+  std::optional<char> delimiter() const { return reader_.delimiter(); }
   /// As typed. A table without a header gets made-up names.
   const std::vector<std::string>& columns() const { return columns_; }
   Index smiles_column() const { return smiles_column_; }
 
   /// The column's name without padding.
   std::string column_name(Index column) const;
-  /// Throws if two columns have the name.
+  /// By its exact name, or else in any case. Throws if two columns have the name.
   std::optional<Index> find_column(std::string_view name) const;
   /// Throws, listing the columns, if there is none.
   Index column(std::string_view name) const;
@@ -33,6 +34,7 @@ class MoleculeTable {
 
   /// Up to `most_rows` further rows; none at the end.
   Records read(Index most_rows);
+  /// For labelled data: warns of rows that are too short, whose labels may have slipped.
   Records read_all();
 
   /// If a row has text past the last column, what it is; else empty. Its cells may have slipped.
@@ -43,10 +45,7 @@ class MoleculeTable {
   void say(const std::string& message) const;
 
  private:
-  Index named_header_row(std::string_view wanted) const;
-  Index likeliest_smiles_column(std::span<const Index> candidates, Index first_row) const;
   void take_header(Index row);
-  void find_layout(std::string_view wanted);
   void make_up_header();
 
   TableReader reader_;

@@ -31,6 +31,8 @@ void announce(const TrainingSet& set, std::span<const Target> targets) {
   for (const Target& target : targets) {
     std::string& names = names_by_type[target.type];
     names += (names.empty() ? "" : ", ") + detail::in_quotes(target.name);
+    for (const std::string& name : target.classes)
+      names += (name == target.classes.front() ? ": " : " | ") + name;
   }
   for (const auto& [type, names] : names_by_type) {
     set.table().say(fmt::format("learning {} ({})", names, to_string(type)));

@@ -108,7 +108,12 @@ bool all_spellings_agree(const std::string& smiles) {
 }
 
 TEST(Features, DoNotDependOnTheSpelling) {
-  EXPECT_THAT(those_failing(varied_smiles(), all_spellings_agree), testing::IsEmpty());
+  Smiles smiles = varied_smiles();
+  smiles.insert(smiles.end(),
+                {"O[C@H]1[C@H](O)[C@@H](O)[C@H](O)[C@@H](O)[C@@H]1O", "CC[C@]1(C)C[C@@](O)(N)C1",
+                 "N[C@H]1C2CC3CC1C[C@@](O)(C3)C2", "CN1[C@H]2CC[C@@H]1C[C@H](O)C2",
+                 "C/C=C/[C@H]1CC[C@@H](CC1)[C@H]1CC[C@H](CC1)c1ccc(F)cc1"});
+  EXPECT_THAT(those_failing(smiles, all_spellings_agree), testing::IsEmpty());
 }
 
 }  // namespace

@@ -83,6 +83,17 @@ TEST(Chirality, TellsCisRingsFromTrans) {
               ElementsAre(Chirality::kPseudoR, Chirality::kPseudoR));
 }
 
+// Given the whole of this molecule, RDKit's full CIP rules would run for years.
+TEST(Chirality, LabelsALongChainOfCisAndTransRings) {
+  std::string smiles = "C";
+  std::vector<Chirality> expected;
+  for (int ring = 0; ring < 24; ++ring) {
+    smiles += ring % 3 == 0 ? "[C@H]1CC[C@@H](CC1)" : "[C@H]1CC[C@H](CC1)";
+    expected.insert(expected.end(), 2, ring % 3 == 0 ? Chirality::kPseudoR : Chirality::kPseudoS);
+  }
+  EXPECT_EQ(centres(smiles + "O"), expected);
+}
+
 TEST(ParseSmiles, SaysWhatIsWrong) {
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"", "no SMILES"},

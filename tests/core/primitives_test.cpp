@@ -10,9 +10,9 @@ namespace {
 
 using testing::ElementsAre;
 
-Tensor random_indices(Shape shape, Index count, Index seed) {
+Tensor random_indices(const Shape& shape, Index count, Index seed) {
   const Index size = zeros(shape).size();
-  return cast(tensor<Id>(random_ids(size, count, seed), std::move(shape)),
+  return cast(tensor<Id>(random_ids(size, count, seed), shape),
               seed % 2 == 0 ? DType::kI32 : DType::kI64);
 }
 

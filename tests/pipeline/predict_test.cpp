@@ -154,6 +154,26 @@ TEST_F(Predicting, TakesNoMistypedFirstMoleculeForAHeader) {
               ElementsAre("CC(Xe", "CCO"));
 }
 
+TEST_F(Predicting, FindsTheMoleculesAmongMisleadingText) {
+  const std::vector<std::pair<std::string, std::string>> files = {
+      {"a.smi", "CCO smiles_1\nCCN smiles_2\n"},
+      {"a.smi", "CCO ethanol (SMILES from a catalogue)\nCCN amine\n"},
+      {"a.smi", "ID SMILES\nC CCO\nN CCN\n"},
+      {"a.txt", "CCO 1,2-x\nCCN |$;;$| 1,3-y\n"},
+      {"a.csv", "Structure,Source\nCCO,SMILES from a catalogue\nCCN,drawn\n"},
+      {"a.csv", "Structure,SMILES_source\nCCO,drawn\nCCN,drawn\n"},
+      {"a.csv", "SMILES,name,note\nCCO,fixed SMILES,\nCCN,a,b\n"},
+      {"a.csv", "Project,CNS\nID,SMILES,y\n1,CCO,1\n2,CCN,2\n"},
+      {"a.csv", "SMILES export\nid,structure\n1,CCO\n2,CCN\n"}};
+  const std::vector<std::string> expected = column_of(run("smiles\nCCO\nCCN\n"), "size_pred");
+  for (const auto& [name, text] : files) {
+    EXPECT_EQ(column_of(run_on(scratch.write(name, text)), "size_pred"), expected) << text;
+  }
+  EXPECT_THAT(column_of(run("*CC*,1\n*CO*,2\n"), "status"), ElementsAre("ok", "ok"));
+  EXPECT_THAT(column_of(run_on(scratch.write("a.smi", "CCO\tethanol\n\tCO\n")), "status"),
+              ElementsAre("ok", "error: no SMILES"));
+}
+
 TEST_F(Predicting, AsksWhichOfSeveralSmilesColumns) {
   const std::string table = "solute,solvent\nCCCN,CCO\n";
   EXPECT_FAILS(run(table), FileError,
@@ -180,7 +200,9 @@ TEST_F(Predicting, EvaluatesTheTargetsThatATableHas) {
   EXPECT_EQ(result.failed_rows, 1);
   EXPECT_EQ(result.scores.tasks[0].count, 1);
   EXPECT_EQ(result.scores.mean.mae, predictor.predict_one("CCO").values[0]);
-  EXPECT_EQ(result.scores.tasks[1].note, "not scored: no labels");
+  EXPECT_EQ(result.scores.tasks[1].note, "not scored: no such column");
+  EXPECT_FAILS(evaluate(predictor, scratch.write("in.csv", "size,smiles\n1,C1\n")), FileError,
+               "no row holds");
 
   const auto renamed = scratch.write("in.csv", "smiles,a,b,c\nFCCN,120,1,fluoro\n");
   EXPECT_FAILS(evaluate(predictor, renamed), FileError, "such as \"size\"; use --target-columns");

@@ -130,7 +130,8 @@ TEST_F(Training, DetectsTheTaskType) {
   const Target scaled = detected({"1,5", "5,5"});
   EXPECT_DOUBLE_EQ(scaled.mean, 3.5);
   EXPECT_DOUBLE_EQ(scaled.scale, 2);
-  EXPECT_EQ(detected({"7"}).scale, 1);
+  EXPECT_EQ(detected({"\u22127"}).mean, -7);
+  EXPECT_THAT(messages, Contains(HasSubstr("every training label is -7")));
   options.task_type = TaskType::kMulticlass;
   EXPECT_THAT(detected({"10", "2", "2.0"}).classes, ElementsAre("2", "10"));
 }
@@ -141,6 +142,10 @@ TEST_F(Training, NamesThePlaceOfABadLabel) {
   EXPECT_FAILS(detected({"1,5", "2.5"}), FileError,
                "data.csv:3: column \"y\": \"2.5\" has a decimal point");
   EXPECT_FAILS(detected({"1,234", "2"}), FileError, "thousands separator");
+  EXPECT_FAILS(detected({">64", ">64", "2"}), FileError, "\">64\" is not a number");
+  EXPECT_FAILS(detected({"-", "-", "1"}), FileError, "\"-\" is not a number");
+  EXPECT_FAILS(run("smiles,y\nC,\"12,345\"\nN,\"23,456\"\nO,\"1,20\"\n"), FileError,
+               "thousands separator");
   EXPECT_FAILS(detected({"1e300", "2"}), FileError, "too large");
   options.task_type = TaskType::kClassification;
   EXPECT_FAILS(detected({"0", "2"}), FileError, "data.csv:3: column \"y\": \"2\" is not 0 or 1");
@@ -151,13 +156,17 @@ TEST_F(Training, NeverGuessesAmongTargets) {
       run(toy_table()), FileError,
       "3 columns could be targets: \"size\", \"has_n\", \"halogen\"; choose with --target-columns");
   EXPECT_FAILS(run("smiles,name\nC,methane\n"), FileError, "no column holds numbers");
-  options.target_columns = {"Size"};
+  EXPECT_FAILS(run("id,smiles\n1,C\n2,N\n3,O\n"), FileError, "no column holds numbers");
+  EXPECT_FAILS(run("id,smiles,y\n1,C,2 nM\n2,N,3 nM\n"), FileError, "2 columns could be targets");
+  options.target_columns = {"SIZE"};
+  EXPECT_EQ(run(toy_table()).model.targets().front().name, "size");
+  options.target_columns = {"mass"};
   EXPECT_FAILS(run(toy_table()), FileError,
-               "no column is named \"Size\"; the columns are \"smiles\", \"size\"");
+               "no column is named \"mass\"; the columns are \"smiles\", \"size\"");
 }
 
 TEST_F(Training, ReportsAndLeavesOutBadRows) {
-  const TrainResult result = run("smiles,y\nCC,1.5\nC1CC,oops\nCCC,\nCCCC,2,5\nCO,3\n");
+  const TrainResult result = run("smiles,y\nCC,1.5\nC1CC,oops\nCCC\nCCCC,2,5\nCO,3\n");
   EXPECT_EQ(result.rows.train, 2);
   EXPECT_EQ(result.rows.failed, 2);
   EXPECT_EQ(result.rows.unlabelled, 1);
@@ -165,6 +174,7 @@ TEST_F(Training, ReportsAndLeavesOutBadRows) {
       messages,
       Contains(HasSubstr("data.csv:3: column \"smiles\": cannot parse \"C1CC\": unclosed ring")));
   EXPECT_THAT(messages, Contains(HasSubstr("3 cells for 2 columns")));
+  EXPECT_THAT(messages, Contains(HasSubstr("data.csv:4: warning: too few cells")));
   EXPECT_EQ(result.test.tasks.front().note, "not scored: no labels");
 }
 

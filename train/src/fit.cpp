@@ -127,7 +127,7 @@ class Trainer {
     LossTally losses;
     Batch next = prepare(part_of(order, 0, size), sharing);
     for (Index number = 0; number < batches; ++number) {
-      const Batch batch = std::move(next);
+      const Batch batch = std::exchange(next, {});
       const double rate = job_.schedule.rate_at(time_at(number));
       parallel_invoke([&] { next = prepare(part_of(order, (number + 1) * size, size), sharing); },
                       [&] { adam_.step(parameters_, gradients(batch, epoch, losses), rate); });

@@ -107,21 +107,21 @@ Tensor view_of(const void* values, std::size_t count, Shape shape, DType dtype);
 /// while the view, or any result or tape that was made from it, is in use; it is never written.
 /// Throws ShapeError if `shape` holds another number of elements.
 template <Element T>
-Tensor view(std::span<const T> values, Shape shape) {
-  return detail::view_of(values.data(), values.size(), std::move(shape), kDTypeOf<T>);
+Tensor view(std::span<const T> values, const Shape& shape) {
+  return detail::view_of(values.data(), values.size(), shape, kDTypeOf<T>);
 }
 
 /// Copies `values` into a tensor. Throws ShapeError if `shape` holds another number of elements.
 template <Element T>
-Tensor tensor(std::span<const T> values, Shape shape) {
-  Tensor result = view(values, std::move(shape));
+Tensor tensor(std::span<const T> values, const Shape& shape) {
+  Tensor result = view(values, shape);
   result.mutable_values<T>();  // Asking to write makes the values its own.
   return result;
 }
 
 template <Element T>
-Tensor tensor(std::initializer_list<T> values, Shape shape) {
-  return tensor(std::span<const T>(values), std::move(shape));
+Tensor tensor(std::initializer_list<T> values, const Shape& shape) {
+  return tensor(std::span<const T>(values), shape);
 }
 
 /// Copies `values` into a vector.

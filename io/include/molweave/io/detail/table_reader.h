@@ -16,7 +16,10 @@ class LineReader;
 /// Throws FileError if the file cannot be read.
 class TableReader {
  public:
-  explicit TableReader(const std::filesystem::path& path);
+  /// `resembles_smiles` tells a list whose names have commas from a table, if the file's name does
+  /// not.
+  explicit TableReader(const std::filesystem::path& path,
+                       bool (*resembles_smiles)(std::string_view) = nullptr);
   ~TableReader();
 
   /// The file, as messages name it.

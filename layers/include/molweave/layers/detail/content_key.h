@@ -1,7 +1,6 @@
 // A 128-bit name for a piece of content.
 #pragma once
 
-#include <compare>
 #include <cstdint>
 
 namespace molweave::detail {
@@ -12,7 +11,10 @@ struct ContentKey {
   std::uint64_t low = 0;
   std::uint64_t high = 0;
 
-  auto operator<=>(const ContentKey&) const = default;
+  bool operator==(const ContentKey&) const = default;
+  bool operator<(const ContentKey& other) const {
+    return low != other.low ? low < other.low : high < other.high;
+  }
 
   struct Hash {
     std::uint64_t operator()(const ContentKey& key) const { return key.low; }
