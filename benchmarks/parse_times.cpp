@@ -3,7 +3,7 @@
 //   parse_times FILE MODEL  microseconds for one molecule at a time, parsed and predicted, as JSON
 #include <GraphMol/RWMol.h>
 #include <GraphMol/SmilesParse/SmilesParse.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <atomic>
 

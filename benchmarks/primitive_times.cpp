@@ -2,7 +2,7 @@
 // Sorted ops get a ready Segments; the others start from raw i32 ids. Results are allocated in
 // every call. --traffic prints instead the megabytes that each must at least read and write, and
 // under "bandwidth" the machine's megabytes a millisecond in a plain copy of 128 MB.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 

@@ -2,7 +2,7 @@
 // JSON. Set OMP_NUM_THREADS and OPENBLAS_NUM_THREADS to the same number.
 #include <cblas.h>
 #include <dnnl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <thread>

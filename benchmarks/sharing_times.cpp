@@ -1,6 +1,6 @@
 // sharing_times FILE DEPTH: microseconds a molecule for the network alone, on one thread, by how
 // much it may share, as JSON. FILE has one SMILES a line. Batching and planning are timed too.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "molweave/models/detail/ensemble.h"
 #include "molweave/molweave.h"

@@ -1,7 +1,7 @@
 #include "command.h"
 
 #include <CLI/CLI.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "molweave/chem/smiles.h"
 #include "molweave/core/error.h"

@@ -1,6 +1,6 @@
 #include "molweave/pipeline/evaluate.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <memory>
 

@@ -1,6 +1,6 @@
 #include "molweave/chem/detail/smiles_text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

@@ -44,7 +44,8 @@ void run_in_parallel(Index count, Index grain, const std::function<void(Index, I
 }
 
 void parallel_invoke(const std::function<void()>& first, const std::function<void()>& second) {
-  tbb::parallel_invoke(first, second);
+  tbb::task_group_context context(tbb::task_group_context::isolated);
+  tbb::parallel_invoke(first, second, context);
 }
 
 }  // namespace detail

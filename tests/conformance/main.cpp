@@ -1,6 +1,6 @@
 // conformance DIR: runs every case in DIR's *.jsonl files, on each instruction set of the machine.
 // docs/primitives.md describes the cases.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "support/molecules.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "molweave/core/random.h"
 #include "support/files.h"

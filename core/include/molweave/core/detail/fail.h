@@ -1,7 +1,7 @@
 // Throws one of the library's errors with a formatted message.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "molweave/core/error.h"
 
