@@ -56,9 +56,15 @@ int run_action(const Action& action, Index threads, bool quiet) {
 
 }  // namespace
 
+Command::Command(CLI::App& app) : app_(app), group_(app.option_defaults()->get_group()) {}
+
 void Command::describe(const std::string& summary, const std::string& examples) {
   app_.description(summary);
-  app_.footer("Examples:\n" + examples);
+  examples_ = examples;
+}
+
+std::string Command::help(const std::string& parent) const {
+  return fmt::format("{}\n\nExamples:\n{}\n", detail::trimmed(app_.help(parent)), examples_);
 }
 
 void Command::required(const std::string& name, std::string& value, const std::string& help) {
@@ -119,12 +125,12 @@ void Command::exclusive(const std::string& first, const std::string& second) {
 }
 
 int run(int argc, const char* const* argv, const std::vector<Subcommand>& subcommands) {
-  CLI::App app("Graph neural networks on molecules.", "molweave");
-  app.footer(
-      "Examples:\n"
-      "  molweave train assay.csv -o model.mw\n"
-      "  molweave predict model.mw library.smi -o predictions.csv\n"
-      "  molweave train --help");
+  CLI::App app("", "molweave");
+  Command program(app);
+  program.describe("Graph neural networks on molecules.",
+                   "  molweave train assay.csv -o model.mw\n"
+                   "  molweave predict model.mw library.smi -o predictions.csv\n"
+                   "  molweave train --help");
   app.set_version_flag("--version", fmt::format("molweave {} (RDKit {}, {})", version(),
                                                 rdkit_version(), instruction_set()));
   app.require_subcommand(0, 1);
@@ -132,29 +138,34 @@ int run(int argc, const char* const* argv, const std::vector<Subcommand>& subcom
 
   Index threads = thread_count();
   bool quiet = false;
+  std::map<std::string, Command> commands;
   std::map<std::string, Action> actions;
-  for (const Subcommand& subcommand : subcommands) {
-    Command command(*app.add_subcommand(subcommand.name));
-    actions[subcommand.name] = subcommand.declare(command);
-    command.group("Options");
-    command.integer("--threads", threads, 1, 1024, "Threads to use");
-    command.flag("-q,--quiet", quiet, "No progress or messages, only results and errors");
+  for (const auto& [name, declare] : subcommands) {
+    CLI::App& parser = *app.add_subcommand(name);
+    actions[name] = declare(commands.emplace(name, parser).first->second);
+    Command common(parser);
+    common.integer("--threads", threads, 1, 1024, "Threads to use");
+    common.flag("-q,--quiet", quiet, "No progress or messages, only results and errors");
   }
+  const auto chosen = [&] {
+    return app.get_subcommands().empty() ? "" : app.get_subcommands().front()->get_name();
+  };
   try {
     app.parse(argc, argv);
+  } catch (const CLI::CallForHelp&) {
+    fmt::print("{}", chosen().empty() ? program.help("") : commands.at(chosen()).help("molweave"));
+    return 0;
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
-    const auto named = app.get_subcommands();
-    return fail_with(kWrongUsage,
-                     fmt::format("{}\nSee \"molweave {}--help\".", error.what(),
-                                 named.empty() ? "" : named.front()->get_name() + " "));
+    return fail_with(kWrongUsage, fmt::format("{}\nSee \"molweave {}{}--help\".", error.what(),
+                                              chosen(), chosen().empty() ? "" : " "));
   }
-  if (app.get_subcommands().empty()) {
-    fmt::print(stderr, "{}", app.help());
+  if (chosen().empty()) {
+    fmt::print(stderr, "{}", program.help(""));
     return kWrongUsage;
   }
-  return run_action(actions.at(app.get_subcommands().front()->get_name()), threads, quiet);
+  return run_action(actions.at(chosen()), threads, quiet);
 }
 
 }  // namespace molweave::cli

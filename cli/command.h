@@ -17,9 +17,11 @@ namespace molweave::cli {
 /// Values are written to the variables given, whose present values are the defaults.
 class Command {
  public:
-  explicit Command(CLI::App& app) : app_(app) {}
+  explicit Command(CLI::App& app);
 
   void describe(const std::string& summary, const std::string& examples);
+  /// CLI11 would reflow the examples if they were its footer.
+  std::string help(const std::string& parent) const;
   /// The heading that later flags are listed under.
   void group(const std::string& heading) { group_ = heading; }
 
@@ -57,7 +59,8 @@ class Command {
               const std::function<void(std::size_t)>& chosen);
 
   CLI::App& app_;
-  std::string group_ = "Options";
+  std::string group_;
+  std::string examples_;
 };
 
 /// Runs a subcommand whose flags have been read. Reports failure by throwing.
