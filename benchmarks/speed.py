@@ -112,7 +112,7 @@ def scale_rows() -> Iterator[Row]:
     library, amides = written("zinc.smi", zinc()), WORK / "amides.smi"
     if not amides.exists():
         script = [peers() / "torch/bin/python", Path(__file__).with_name("enumerate_amides.py")]
-        print(run([*script, library, 2_500_000, amides]).output, file=sys.stderr)
+        print(run([*script, library, 2_500_000, amides]).output, end="", file=sys.stderr)
     tenth = written("tenth.smi", amides.read_text().split()[:250_000])
     for name, data in (("ZINC", library), ("amides", tenth), ("amides", amides)):
         count = len(data.read_text().split())
