@@ -19,6 +19,7 @@ dependencies:
   - nlohmann_json
   - xxhash
   - zlib
+  - libzip
   - mimalloc
   - gtest
   - gmock

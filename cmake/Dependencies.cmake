@@ -5,11 +5,19 @@ if(DEFINED ENV{CONDA_PREFIX})
 endif()
 
 find_package(TBB CONFIG REQUIRED)
+find_package(Eigen3 CONFIG REQUIRED)
 find_package(hwy CONFIG REQUIRED)
 find_package(fmt CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(Iconv REQUIRED)
+
+# Debian's CMake package for libzip asks for its command-line tools too.
+find_path(LIBZIP_INCLUDE_DIR zip.h REQUIRED)
+find_library(LIBZIP_LIBRARY zip REQUIRED)
+add_library(molweave_libzip INTERFACE)
+target_include_directories(molweave_libzip SYSTEM INTERFACE ${LIBZIP_INCLUDE_DIR})
+target_link_libraries(molweave_libzip INTERFACE ${LIBZIP_LIBRARY})
 
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 add_library(molweave_xxhash INTERFACE)
@@ -18,7 +26,8 @@ target_compile_definitions(molweave_xxhash INTERFACE XXH_INLINE_ALL)
 
 if(MOLWEAVE_CHEM)
   find_package(RDKit MODULE REQUIRED
-    COMPONENTS RDGeneral GraphMol SmilesParse CIPLabeler ChemTransforms)
+    COMPONENTS RDGeneral GraphMol SmilesParse CIPLabeler ChemTransforms DataStructs
+      DistGeomHelpers FileParsers Fingerprints PartialCharges RDGeometryLib SubstructMatch)
   find_package(CLI11 CONFIG REQUIRED)
   find_library(MIMALLOC_LIBRARY mimalloc)
   if(MOLWEAVE_TESTS)

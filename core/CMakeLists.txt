@@ -2,8 +2,11 @@ molweave_library(core
   SOURCES
     adam_step.cpp
     array_ops.cpp
+    atom_pairs.cpp
     checks.cpp
+    decompositions.cpp
     elementwise.cpp
+    gather_product.cpp
     gather_scatter.cpp
     gather_sum.cpp
     gradient_check.cpp
@@ -13,6 +16,7 @@ molweave_library(core
     kernels/kernels.cpp
     matmul.cpp
     memory.cpp
+    neighbours.cpp
     partition.cpp
     random.cpp
     reduce.cpp
@@ -30,6 +34,6 @@ molweave_library(core
     tensor.cpp
     threads.cpp
     version.cpp
-  PRIVATE hwy::hwy TBB::tbb)
+  PRIVATE Eigen3::Eigen hwy::hwy TBB::tbb)
 set_source_files_properties(src/version.cpp PROPERTIES
   COMPILE_DEFINITIONS MOLWEAVE_VERSION="${PROJECT_VERSION}")

@@ -6,7 +6,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 build_packages=(
   g++ cmake ninja-build librdkit-dev rdkit-data libboost-dev libeigen3-dev libtbb-dev libhwy-dev
   libcli11-dev libfmt-dev nlohmann-json3-dev libxxhash-dev zlib1g-dev libmimalloc-dev
-  libgtest-dev libgmock-dev
+  libzip-dev libgtest-dev libgmock-dev
 )
 
 # Prints the active conda environment, if it is one that has RDKit's headers.
@@ -50,7 +50,7 @@ configure() {
     cat >&2 <<EOF
 
 molweave needs a C++20 compiler, CMake 3.22, Ninja, RDKit (headers, libraries and data), Boost's
-headers, Eigen, oneTBB, Highway, CLI11, fmt, nlohmann-json, xxHash, zlib and GoogleTest.
+headers, Eigen, oneTBB, Highway, CLI11, fmt, nlohmann-json, xxHash, zlib, libzip and GoogleTest.
 Install them with your package manager, or all at once from conda-forge:
 
   micromamba create -f environment.yml && micromamba activate molweave

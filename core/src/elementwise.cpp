@@ -41,24 +41,42 @@ Shape common_shape(std::string_view name, const Tensor& a, const Tensor& b) {
   return shape;
 }
 
-// Two operands as the kernel takes them: each has the result's shape, or is one element.
+// Whether broadcasting `x` to `shape` only repeats the whole of it.
+bool repeats_whole(const Tensor& x, const Shape& shape) {
+  const auto first = std::ranges::find_if(x.shape(), [](Index extent) { return extent != 1; });
+  return std::equal(first, x.shape().end(), shape.end() - (x.shape().end() - first));
+}
+
+// Two operands as the kernel takes them: each fills the result's shape by being repeated whole.
 class Operands {
  public:
   Operands(std::string_view name, const Tensor& left, const Tensor& right)
       : shape_(common_shape(name, left, right)) {
     detail::check_float(name, left);
     detail::check_same_dtype(name, left, right);
-    a = left.size() == 1 ? left : broadcast_to(left, shape_);
-    b = right.size() == 1 ? right : broadcast_to(right, shape_);
+    a = repeats_whole(left, shape_) ? left : broadcast_to(left, shape_);
+    b = repeats_whole(right, shape_) ? right : broadcast_to(right, shape_);
   }
 
   Tensor compute(BinaryOp op) const {
-    Tensor result = Tensor::uninitialized(shape_, a.dtype());
-    void* out = detail::mutable_bytes_of(result);
+    Tensor result = detail::allocate_result("arithmetic", shape_, a.dtype());
+    if (result.size() == 0) return result;
+    const Tensor left = lengthened(a, result.size());
+    const Tensor right = lengthened(b, result.size());
+    std::byte* out = detail::mutable_bytes_of(result);
+    const Index bytes = detail::element_bytes(a.dtype());
     const auto kernel = detail::kernels_for(a.dtype()).binary;
     detail::parallel_for(result.size(), detail::grain_for(0), [&](Index begin, Index end) {
-      kernel(op, {detail::bytes_of(a), a.size() == 1}, {detail::bytes_of(b), b.size() == 1}, out,
-             begin, end);
+      for (Index count = 0; begin < end; begin += count) {
+        count = end - begin;
+        const auto run_of = [&](const Tensor& x) {
+          if (x.size() > 1) count = std::min(count, x.size() - begin % x.size());
+          return detail::Operand{detail::bytes_of(x) + begin % x.size() * bytes, x.size() == 1};
+        };
+        const detail::Operand first = run_of(left);
+        const detail::Operand second = run_of(right);
+        kernel(op, first, second, out + begin * bytes, 0, count);
+      }
     });
     return result;
   }
@@ -67,23 +85,32 @@ class Operands {
   Tensor b;
 
  private:
+  // A short row is repeated in advance, so that the kernel gets long runs of whole vectors.
+  static Tensor lengthened(const Tensor& x, Index total) {
+    constexpr Index kLongRun = 1024;
+    constexpr Index kRepeats = 32;
+    if (x.size() == 1 || x.size() >= kLongRun || total <= kRepeats * x.size()) return x;
+    return broadcast_to(reshape(stop_gradient(x), {x.size()}), {kRepeats, x.size()});
+  }
+
   Shape shape_;
 };
 
-// An operand of one element served every element of the result, and collects all their gradients.
+// An operand that was repeated collects the gradients of all its repeats.
 Tensor collected(const Tensor& grad, const Shape& shape) {
-  return grad.shape() == shape ? grad : reshape(sum(grad), shape);
+  const Index size = detail::extent_of(shape, 0, std::ssize(shape));
+  if (size == grad.size()) return reshape(grad, shape);
+  return reshape(sum(reshape(grad, {grad.size() / size, size}), 0), shape);
 }
 
 Tensor like(const Tensor& x, double value) {
   return full({}, value, detail::is_float(x.dtype()) ? x.dtype() : DType::kF64);
 }
 
-Tensor where_positive(const Tensor& x, const Tensor& test) {
-  return record(Operands("relu", x, test).compute(BinaryOp::kWherePositive), {x},
-                [test](const Tensor& grad, InputGrads& inputs) {
-                  inputs.add(0, where_positive(grad, test));
-                });
+UnaryOp op_of(Activation activation) {
+  return activation == Activation::kRelu   ? UnaryOp::kRelu
+         : activation == Activation::kTanh ? UnaryOp::kTanh
+                                           : UnaryOp::kShiftedSoftplus;
 }
 
 }  // namespace
@@ -155,11 +182,7 @@ Tensor sqrt(const Tensor& x) {
       [](const Tensor& grad, const Tensor& y, InputGrads& in) { in.add(0, grad / (2.0 * y)); });
 }
 
-Tensor tanh(const Tensor& x) {
-  return record(
-      compute("tanh", UnaryOp::kTanh, x), {x},
-      [](const Tensor& grad, const Tensor& y, InputGrads& in) { in.add(0, grad * (1.0 - y * y)); });
-}
+Tensor tanh(const Tensor& x) { return activate(x, Activation::kTanh); }
 
 Tensor sigmoid(const Tensor& x) {
   return record(
@@ -172,17 +195,58 @@ Tensor softplus(const Tensor& x) {
                 [x](const Tensor& grad, InputGrads& in) { in.add(0, grad * sigmoid(x)); });
 }
 
-Tensor relu(const Tensor& x) {
-  return record(compute("relu", UnaryOp::kRelu, x), {x},
-                [](const Tensor& grad, const Tensor& y, InputGrads& in) {
-                  in.add(0, where_positive(grad, y));
+Tensor relu(const Tensor& x) { return activate(x, Activation::kRelu); }
+
+Tensor clamp(const Tensor& x, double low, double high) {
+  detail::check_float("clamp", x);
+  if (!(low <= high)) detail::fail<InvalidArgument>("clamp: {} is not at most {}", low, high);
+  Tensor result = x;
+  detail::visit_dtype(x.dtype(), [&]<class T>(T) {
+    for (T& value : result.mutable_values<T>()) {
+      value = std::clamp(value, static_cast<T>(low), static_cast<T>(high));
+    }
+  });
+  return record(std::move(result), {x}, [x](const Tensor& grad, const Tensor& y, InputGrads& in) {
+    in.add(0, grad * detail::same(x, y));
+  });
+}
+
+Tensor activate(const Tensor& x, Activation activation) {
+  if (activation == Activation::kNone) return x;
+  const std::string_view name = activation == Activation::kRelu   ? "relu"
+                                : activation == Activation::kTanh ? "tanh"
+                                                                  : "shifted softplus";
+  return record(compute(name, op_of(activation), x), {x},
+                [activation](const Tensor& grad, const Tensor& y, InputGrads& in) {
+                  in.add(0, detail::undo_activation(activation, grad, y));
                 });
 }
 
 namespace detail {
 
+void finish_activation(Activation activation, Tensor& result) {
+  if (activation == Activation::kNone || activation == Activation::kRelu) return;
+  check_float("activation", result);
+  void* values = mutable_bytes_of(result);
+  const auto kernel = kernels_for(result.dtype()).unary;
+  parallel_for(result.size(), grain_for(1), [&](Index begin, Index end) {
+    kernel(op_of(activation), values, values, begin, end);
+  });
+}
+
 Tensor undo_activation(Activation activation, const Tensor& grad, const Tensor& result) {
-  return activation == Activation::kRelu ? where_positive(grad, result) : grad;
+  if (activation == Activation::kNone) return grad;
+  const BinaryOp slope = activation == Activation::kRelu   ? BinaryOp::kWherePositive
+                         : activation == Activation::kTanh ? BinaryOp::kTanhSlope
+                                                           : BinaryOp::kShiftedSoftplusSlope;
+  return record(
+      Operands("activation", grad, result).compute(slope), {grad, result},
+      [=](const Tensor& outer, InputGrads& inputs) {
+        inputs.add(0, undo_activation(activation, outer, result));
+        if (activation == Activation::kRelu) return;
+        inputs.add(1, outer * grad *
+                          (activation == Activation::kTanh ? -2.0 * result : 0.5 * exp(-result)));
+      });
 }
 
 Tensor same(const Tensor& a, const Tensor& b) {

@@ -60,6 +60,7 @@ Tensor gather_sum(const std::vector<GatherTerm>& terms, Activation activation) {
                   .offsets = links.target.offsets().data()};
   }
   detail::reduce_rows(detail::Reduction::kSum, sources, activation, sums);
+  detail::finish_activation(activation, sums);
   return record(std::move(sums), tables,
                 [reversed = std::move(reversed), activation](
                     const Tensor& grad, const Tensor& result, InputGrads& inputs) {

@@ -60,7 +60,39 @@ GraphBatch::GraphBatch(GraphBatchParts parts)
   edge_type_ = index_into("bond_types, by edge", std::move(type), bond_table_.dim(0));
   edge_target_ = Segments::unsorted(std::move(target), atom_count());
   reverse_edge_ = Segments::unsorted(std::move(reverse), edge_count());
+  add_pairs(parts);
+  add_geometry(parts);
 }
+
+void GraphBatch::add_pairs(GraphBatchParts& parts) {
+  pair_table_ = std::move(parts.pair_table);
+  check_table("pair_table", pair_table_);
+  if (parts.pair_atoms.size() != 2 * parts.pair_types.size()) {
+    fail<ShapeError>("GraphBatch: {} pair_atoms for {} pair_types; expected two for each",
+                     parts.pair_atoms.size(), parts.pair_types.size());
+  }
+  if (pair_table_.shape() == Shape{0, 0} && parts.pair_types.empty()) return;
+  pairs_ = AtomPairs(parts.pair_atoms, atom_count());
+  pair_type_ = index_into("pair_types", std::move(parts.pair_types), pair_table_.dim(0));
+  const std::span<const Id> molecule = atom_split_.ids();
+  for (std::size_t i = 0; i < parts.pair_atoms.size(); i += 2) {
+    if (molecule[parts.pair_atoms[i]] != molecule[parts.pair_atoms[i + 1]]) {
+      fail<RangeError>("GraphBatch: pair {} joins two molecules", i / 2);
+    }
+  }
+}
+
+void GraphBatch::add_geometry(GraphBatchParts& parts) {
+  const Index atoms = std::ssize(parts.elements);
+  if ((atoms != 0 && atoms != atom_count()) || std::ssize(parts.positions) != 3 * atoms) {
+    fail<ShapeError>("GraphBatch: {} elements and {} coordinates for {} atoms", atoms,
+                     parts.positions.size(), atom_count());
+  }
+  elements_ = index_into("elements", std::move(parts.elements), kElements);
+  positions_ = tensor<float>(parts.positions, {atoms, 3});
+}
+
+Tensor GraphBatch::pair_features() const { return gather(pair_table_, pair_type_); }
 
 Tensor GraphBatch::atom_features() const { return gather(atom_table_, atom_type_); }
 

@@ -5,6 +5,9 @@
 
 namespace molweave::detail {
 
+/// Applies, in place, an activation that the kernels leave out: they fuse only ReLU.
+void finish_activation(Activation activation, Tensor& result);
+
 /// The gradient before `activation`, given the gradient after it and its result.
 Tensor undo_activation(Activation activation, const Tensor& grad, const Tensor& result);
 

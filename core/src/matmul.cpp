@@ -97,6 +97,7 @@ Tensor multiply(std::string_view op, const Tensor& a, const Tensor& b, const Mat
            .bias = bias ? detail::bytes_of(*bias) : nullptr,
            .activation = activation,
            .out = detail::mutable_bytes_of(result)});
+  detail::finish_activation(activation, result);
   return result;
 }
 

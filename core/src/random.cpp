@@ -1,5 +1,7 @@
 #include "molweave/core/random.h"
 
+#include <cmath>
+#include <numbers>
 #include <numeric>
 
 #include "checks.h"
@@ -40,6 +42,21 @@ RandomKey RandomKey::derive(std::string_view name) const {
 Tensor random_uniform(RandomKey key, Shape shape, double low, double high, DType dtype) {
   return sampled("random_uniform", std::move(shape), dtype,
                  [=](Index i) { return low + (high - low) * key.uniform(i); });
+}
+
+// Box and Muller, 1958.
+Tensor random_normal(RandomKey key, Shape shape, double limit, DType dtype) {
+  if (!(limit >= 0.1)) {
+    detail::fail<InvalidArgument>("random_normal: the limit is {}; expected at least 0.1", limit);
+  }
+  return sampled("random_normal", std::move(shape), dtype, [=](Index i) {
+    const RandomKey own = key.derive(i);
+    for (Index draw = 0;; draw += 2) {
+      const double value = std::sqrt(-2 * std::log(1 - own.uniform(draw))) *
+                           std::cos(2 * std::numbers::pi * own.uniform(draw + 1));
+      if (std::abs(value) <= limit) return value;
+    }
+  });
 }
 
 Tensor random_bernoulli(RandomKey key, Shape shape, double probability, DType dtype) {

@@ -67,6 +67,25 @@ Tensor broadcast_to(const Tensor& x, const Shape& shape) {
   return reshape(result, shape);
 }
 
+Tensor transpose(const Tensor& x) {
+  const Index rows = x.dim(detail::checked_axis("transpose", x, -2));
+  const Index columns = x.dim(-1);
+  Shape shape = x.shape();
+  std::swap(shape[x.rank() - 2], shape.back());
+  Tensor result = Tensor::uninitialized(std::move(shape), x.dtype());
+  detail::visit_dtype(x.dtype(), [&]<class T>(T) {
+    const std::span<const T> in = x.values<T>();
+    auto out = result.mutable_values<T>().begin();
+    for (Index start = 0; start < x.size(); start += rows * columns) {
+      for (Index column = 0; column < columns; ++column) {
+        for (Index row = 0; row < rows; ++row) *out++ = in[start + row * columns + column];
+      }
+    }
+  });
+  return record(std::move(result), {x},
+                [](const Tensor& grad, InputGrads& inputs) { inputs.add(0, transpose(grad)); });
+}
+
 Tensor concat(const std::vector<Tensor>& parts, Index axis) {
   if (parts.empty()) fail<InvalidArgument>("concat: there are no parts");
   const Tensor& first = parts.front();

@@ -6,6 +6,7 @@
 #include <tbb/task_arena.h>
 
 #include <optional>
+#include <utility>
 
 #include "molweave/core/detail/fail.h"
 #include "molweave/core/detail/parallel.h"
@@ -13,7 +14,25 @@
 
 namespace molweave {
 
-int thread_count() { return tbb::this_task_arena::max_concurrency(); }
+namespace {
+
+// A thread with this set never waits for another, so it cannot take up other work meanwhile.
+thread_local bool works_alone = false;
+
+class WorkAlone {
+ public:
+  explicit WorkAlone(bool alone) : before_(std::exchange(works_alone, alone || works_alone)) {}
+  WorkAlone(const WorkAlone&) = delete;
+  WorkAlone& operator=(const WorkAlone&) = delete;
+  ~WorkAlone() { works_alone = before_; }
+
+ private:
+  bool before_;
+};
+
+}  // namespace
+
+int thread_count() { return works_alone ? 1 : tbb::this_task_arena::max_concurrency(); }
 
 void with_threads(int count, const std::function<void()>& work) {
   constexpr int kMostThreads = 1024;
@@ -43,7 +62,16 @@ void run_in_parallel(Index count, Index grain, const std::function<void(Index, I
   });
 }
 
+void parallel_tasks(Index count, const std::function<void(Index)>& task) {
+  const bool enough = count >= thread_count();
+  parallel_for(count, 1, [&](Index begin, Index end) {
+    const WorkAlone alone(enough);
+    for (Index number = begin; number < end; ++number) task(number);
+  });
+}
+
 void parallel_invoke(const std::function<void()>& first, const std::function<void()>& second) {
+  if (works_alone) return first(), second();
   tbb::task_group_context context(tbb::task_group_context::isolated);
   tbb::parallel_invoke(first, second, context);
 }

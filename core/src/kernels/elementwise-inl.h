@@ -2,28 +2,12 @@
 #include <hwy/contrib/math/math-inl.h>
 
 #include <limits>
+#include <numbers>
 
 #include "kernels/vectors-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace molweave::detail::HWY_NAMESPACE {
-
-// Tails go through a padded vector, so that they get the same arithmetic as all other elements.
-template <class D>
-HWY_INLINE hn::Vec<D> load_up_to(D d, const hn::TFromD<D>* from, Index count) {
-  if (HWY_LIKELY(count >= kLanes<D>)) return hn::LoadU(d, from);
-  hn::TFromD<D> lanes[kLanes<D>];
-  for (Index i = 0; i < kLanes<D>; ++i) lanes[i] = i < count ? from[i] : 0;
-  return hn::LoadU(d, lanes);
-}
-
-template <class D>
-HWY_INLINE void store_up_to(hn::Vec<D> v, D d, hn::TFromD<D>* to, Index count) {
-  if (HWY_LIKELY(count >= kLanes<D>)) return hn::StoreU(v, d, to);
-  hn::TFromD<D> lanes[kLanes<D>];
-  hn::StoreU(v, d, lanes);
-  for (Index i = 0; i < count; ++i) to[i] = lanes[i];
-}
 
 // Highway's functions hold on a stated range only, and drop NaN; these hold everywhere.
 template <class T>
@@ -71,6 +55,8 @@ struct Math {
     if constexpr (kOp == UnaryOp::kTanh) return tanh(x);
     if constexpr (kOp == UnaryOp::kSigmoid) return sigmoid(x);
     if constexpr (kOp == UnaryOp::kSoftplus) return softplus(x);
+    if constexpr (kOp == UnaryOp::kShiftedSoftplus)
+      return hn::Sub(softplus(x), constant(std::numbers::ln2));
     if constexpr (kOp == UnaryOp::kRelu) return rectified(D(), x);
   }
 
@@ -82,6 +68,10 @@ struct Math {
     if constexpr (kOp == BinaryOp::kDivide) return hn::Div(a, b);
     if constexpr (kOp == BinaryOp::kWherePositive) {
       return hn::IfThenElseZero(hn::Gt(b, constant(0)), a);
+    }
+    if constexpr (kOp == BinaryOp::kTanhSlope) return hn::Mul(a, hn::NegMulAdd(b, b, constant(1)));
+    if constexpr (kOp == BinaryOp::kShiftedSoftplusSlope) {
+      return hn::Mul(a, hn::NegMulAdd(constant(0.5), exp(hn::Neg(b)), constant(1)));
     }
     if constexpr (kOp == BinaryOp::kSame) {
       const auto both_nan = hn::And(hn::IsNaN(a), hn::IsNaN(b));
@@ -108,6 +98,8 @@ void unary(UnaryOp op, const void* x, void* out, Index begin, Index end) {
     case UnaryOp::kTanh: return map_unary<T, UnaryOp::kTanh>(x, out, begin, end);
     case UnaryOp::kSigmoid: return map_unary<T, UnaryOp::kSigmoid>(x, out, begin, end);
     case UnaryOp::kSoftplus: return map_unary<T, UnaryOp::kSoftplus>(x, out, begin, end);
+    case UnaryOp::kShiftedSoftplus:
+      return map_unary<T, UnaryOp::kShiftedSoftplus>(x, out, begin, end);
     case UnaryOp::kRelu: return map_unary<T, UnaryOp::kRelu>(x, out, begin, end);
   }
 }
@@ -137,6 +129,9 @@ void binary(BinaryOp op, Operand a, Operand b, void* out, Index begin, Index end
     case BinaryOp::kDivide: return map_binary<T, BinaryOp::kDivide>(a, b, out, begin, end);
     case BinaryOp::kWherePositive:
       return map_binary<T, BinaryOp::kWherePositive>(a, b, out, begin, end);
+    case BinaryOp::kTanhSlope: return map_binary<T, BinaryOp::kTanhSlope>(a, b, out, begin, end);
+    case BinaryOp::kShiftedSoftplusSlope:
+      return map_binary<T, BinaryOp::kShiftedSoftplusSlope>(a, b, out, begin, end);
     case BinaryOp::kSame: return map_binary<T, BinaryOp::kSame>(a, b, out, begin, end);
   }
 }

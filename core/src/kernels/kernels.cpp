@@ -23,6 +23,7 @@
 #include "kernels/elementwise-inl.h"
 #include "kernels/moves-inl.h"
 #include "kernels/product-inl.h"
+#include "kernels/row_products-inl.h"
 #include "kernels/rows-inl.h"
 
 namespace molweave::detail::HWY_NAMESPACE {
@@ -36,6 +37,7 @@ constexpr Kernels kernels_of() {
   if constexpr (std::is_floating_point_v<T>) {
     kernels.unary = unary<T>;
     kernels.binary = binary<T>;
+    kernels.sum_products = sum_products<T>;
     kernels.adam = adam<T>;
     kernels.pack = pack<T>;
     kernels.multiply_rows = multiply_rows<T>;

@@ -14,7 +14,16 @@
 
 namespace molweave::detail {
 
-enum class UnaryOp : std::uint8_t { kExp, kLog, kSqrt, kTanh, kSigmoid, kSoftplus, kRelu };
+enum class UnaryOp : std::uint8_t {
+  kExp,
+  kLog,
+  kSqrt,
+  kTanh,
+  kSigmoid,
+  kSoftplus,
+  kShiftedSoftplus,
+  kRelu
+};
 
 enum class BinaryOp : std::uint8_t {
   kAdd,
@@ -22,7 +31,9 @@ enum class BinaryOp : std::uint8_t {
   kMultiply,
   kDivide,
   kWherePositive,  // a where b > 0, else 0.
-  kSame,           // 1 where a == b or both are NaN, else 0.
+  kTanhSlope,      // a times the derivative of tanh where its value is b.
+  kShiftedSoftplusSlope,
+  kSame,  // 1 where a == b or both are NaN, else 0.
 };
 
 /// The last two are for scattering only.
@@ -56,7 +67,7 @@ struct MatrixView {
 /// Room for one packed block of a product's right-hand operand; most of an L2 cache.
 inline constexpr Index kProductScratchBytes = 400 << 10;
 
-/// out = activation(a * b + bias).
+/// out = a * b + bias, and ReLU of that if `activation` is kRelu.
 struct Product {
   MatrixView a;
   MatrixView b;
@@ -82,6 +93,22 @@ struct RowReduction {
   Index width;
   Activation activation;
   void* out;
+};
+
+/// Result row r sums a[a_rows[i]] * b[b_rows[i]] over the links i = order[j], for j from offsets[r]
+/// up to offsets[r + 1]. Where b or the result is narrower than a, each of its columns stands for
+/// a group of a's.
+struct RowProducts {
+  const void* a;
+  const Id* a_rows;
+  Index a_width;
+  const void* b;
+  const Id* b_rows;
+  Index b_width;
+  const Id* order;  // Null stands for 0, 1, 2, ...
+  const Id* offsets;
+  void* out;
+  Index out_width;
 };
 
 /// Rows of `width` elements, one for each id.
@@ -122,6 +149,7 @@ struct Kernels {
   // The rest is there for f32 and f64 only.
   void (*unary)(UnaryOp, const void* x, void* out, Index begin, Index end) = nullptr;
   void (*binary)(BinaryOp, Operand a, Operand b, void* out, Index begin, Index end) = nullptr;
+  void (*sum_products)(const RowProducts&, Index begin, Index end) = nullptr;
   void (*adam)(const AdamArrays&, const AdamCoefficients&, Index begin, Index end) = nullptr;
   /// Into panels of panel_width columns, each of them row-major and padded with zeros.
   void (*pack)(const MatrixView& b, void* packed) = nullptr;

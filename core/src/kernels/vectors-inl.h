@@ -23,6 +23,23 @@ namespace hn = hwy::HWY_NAMESPACE;
 template <class D>
 inline constexpr Index kLanes = static_cast<Index>(hn::MaxLanes(D()));
 
+/// Tails go through a padded vector, so that they get the same arithmetic as all other elements.
+template <class D>
+HWY_INLINE hn::Vec<D> load_up_to(D d, const hn::TFromD<D>* from, Index count) {
+  if (HWY_LIKELY(count >= kLanes<D>)) return hn::LoadU(d, from);
+  hn::TFromD<D> lanes[kLanes<D>];
+  for (Index i = 0; i < kLanes<D>; ++i) lanes[i] = i < count ? from[i] : 0;
+  return hn::LoadU(d, lanes);
+}
+
+template <class D>
+HWY_INLINE void store_up_to(hn::Vec<D> v, D d, hn::TFromD<D>* to, Index count) {
+  if (HWY_LIKELY(count >= kLanes<D>)) return hn::StoreU(v, d, to);
+  hn::TFromD<D> lanes[kLanes<D>];
+  hn::StoreU(v, d, lanes);
+  for (Index i = 0; i < count; ++i) to[i] = lanes[i];
+}
+
 /// Written with a comparison, because Max would lose NaN.
 template <class D>
 HWY_INLINE hn::Vec<D> rectified(D d, hn::Vec<D> x) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "molweave/core/array_ops.h"
+#include "molweave/core/atom_pairs.h"
 #include "molweave/core/elementwise.h"
 #include "molweave/core/error.h"
 #include "molweave/core/gather_scatter.h"
@@ -9,6 +10,7 @@
 #include "molweave/core/graph_batch.h"
 #include "molweave/core/hash_table.h"
 #include "molweave/core/matmul.h"
+#include "molweave/core/neighbours.h"
 #include "molweave/core/partition.h"
 #include "molweave/core/random.h"
 #include "molweave/core/reduce.h"

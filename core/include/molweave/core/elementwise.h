@@ -36,7 +36,16 @@ Tensor softplus(const Tensor& x);
 /// max(x, 0). The gradient at 0 is 0.
 Tensor relu(const Tensor& x);
 
+/// x, but no less than `low` and no more than `high`. The gradient outside them is 0.
+Tensor clamp(const Tensor& x, double low, double high);
+
 /// What linear() and gather_sum() can apply to their result as they write it.
-enum class Activation : std::uint8_t { kNone, kRelu };
+enum class Activation : std::uint8_t {
+  kNone,
+  kRelu,
+  kTanh,
+  kShiftedSoftplus,  ///< softplus(x) - log(2), which is smooth and passes through 0.
+};
+Tensor activate(const Tensor& x, Activation activation);
 
 }  // namespace molweave

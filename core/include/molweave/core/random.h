@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <string_view>
 #include <vector>
 
@@ -44,6 +45,11 @@ class RandomKey {
 Tensor random_uniform(RandomKey key, Shape shape, double low, double high,
                       DType dtype = DType::kF32);
 
+/// Standard normal floats. Those farther than `limit` from 0 are drawn again.
+/// Throws InvalidArgument for a limit below 0.1.
+Tensor random_normal(RandomKey key, Shape shape,
+                     double limit = std::numeric_limits<double>::infinity(),
+                     DType dtype = DType::kF32);
 /// Floats that are 1 with `probability`, else 0. Throws InvalidArgument outside [0, 1].
 Tensor random_bernoulli(RandomKey key, Shape shape, double probability, DType dtype = DType::kF32);
 

@@ -49,4 +49,19 @@ struct GatherTerm {
 /// row shape and target count; each result row adds them in order, link by link.
 Tensor gather_sum(const std::vector<GatherTerm>& terms, Activation activation = Activation::kNone);
 
+/// Link i reads row rows.ids()[i] of a float matrix.
+struct Factor {
+  Tensor table;
+  Segments rows;
+};
+
+/// segment_sum(gather(a) * gather(b), target), in one pass and without the gathered rows: messages
+/// under a filter or under attention. `b` may have fewer columns than `a` if they divide a's
+/// evenly; each then scales one group of neighbouring columns.
+Tensor gather_product_sum(const Factor& a, const Factor& b, const Segments& target);
+
+/// The same for factors of one width, with the columns also summed in `groups` equal groups.
+/// -> [target.count(), groups].
+Tensor gather_dot_sum(const Factor& a, const Factor& b, const Segments& target, Index groups);
+
 }  // namespace molweave

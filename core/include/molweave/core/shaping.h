@@ -13,6 +13,9 @@ Tensor reshape(const Tensor& x, Shape shape);
 /// Repeats `x` along its axes of extent 1, and along new leading axes, as NumPy does.
 Tensor broadcast_to(const Tensor& x, const Shape& shape);
 
+/// Exchanges the last two axes.
+Tensor transpose(const Tensor& x);
+
 /// Joins one or more tensors that differ only in the extent of `axis`.
 Tensor concat(const std::vector<Tensor>& parts, Index axis);
 

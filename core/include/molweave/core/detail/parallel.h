@@ -26,6 +26,10 @@ constexpr Index grain_for(Index elements_each) {
   return 1 + kElementsPerTask / (elements_each + 1);
 }
 
+/// Calls task(i) for each i below `count`. If that is work for every thread, the ops inside a task
+/// stay on its thread, where their operands are in cache.
+void parallel_tasks(Index count, const std::function<void(Index)>& task);
+
 /// Runs both, side by side if a thread is free.
 void parallel_invoke(const std::function<void()>& first, const std::function<void()>& second);
 
