@@ -12,8 +12,9 @@ namespace {
 using detail::Sharing;
 
 std::string measure(std::span<const Molecule> molecules, Index depth) {
-  const detail::Architecture architecture{
-      kAtomFeatures, kBondFeatures, {.depth = depth}, {{.name = "y"}}};
+  detail::Architecture architecture{kAtomFeatures, kBondFeatures};
+  architecture.options.depth = depth;
+  architecture.targets.emplace_back();
   Parameters parameters;
   const detail::Network network(Scope(parameters, RandomKey()), architecture);
   const auto microseconds = [&](Sharing sharing, Index cache_mb) {
@@ -41,7 +42,7 @@ int main(int argc, char** argv) {
   if (argc != 3) return fmt::print(stderr, "usage: sharing_times FILE DEPTH\n"), 2;
   std::vector<molweave::Molecule> molecules;
   for (const std::string& smiles : molweave::benchmarks::read_lines(argv[1])) {
-    molecules.push_back(molweave::parse_smiles(smiles).molecule);
+    molecules.push_back(molweave::parse_molecule(smiles).molecule);
   }
   molweave::with_threads(
       1, [&] { fmt::print("{}\n", molweave::benchmarks::measure(molecules, std::stoi(argv[2]))); });

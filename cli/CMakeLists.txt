@@ -3,10 +3,12 @@ molweave_program(molweave
     command.cpp
     console.cpp
     evaluate.cpp
+    featurize.cpp
     inspect.cpp
     main.cpp
     predict.cpp
     score_report.cpp
+    streaming.cpp
     train.cpp
   LINK molweave::pipeline molweave::io CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 

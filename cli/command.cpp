@@ -3,7 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
-#include "molweave/chem/smiles.h"
+#include "molweave/chem/parse.h"
 #include "molweave/core/error.h"
 #include "molweave/core/runtime.h"
 #include "molweave/io/detail/cell_text.h"
@@ -29,7 +29,8 @@ CLI::Option* add_number(CLI::App& app, const std::string& name, Number& value, N
     }
     value = static_cast<Number>(*number);
   };
-  return app.add_option_function<std::string>(name, read, fmt::format("{} [{}]", help, value))
+  const std::string text = help.ends_with(']') ? help : fmt::format("{} [{}]", help, value);
+  return app.add_option_function<std::string>(name, read, text)
       ->type_name(std::is_integral_v<Number> ? "N" : "X");
 }
 

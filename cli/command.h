@@ -14,7 +14,8 @@ class App;
 
 namespace molweave::cli {
 
-/// Values are written to the variables given, whose present values are the defaults.
+/// Values are written to the variables given, whose present values are the defaults. Help shows
+/// them, unless its text ends in brackets of its own.
 class Command {
  public:
   explicit Command(CLI::App& app);
@@ -50,14 +51,14 @@ class Command {
            [&value, choices](std::size_t i) { value = choices[i].second; });
   }
 
+  /// Flags take effect in the order of their declaration, so `chosen` may set later ones' defaults.
+  void choose(const std::string& name, const std::vector<std::string>& words,
+              const std::string& preset, const std::string& help,
+              const std::function<void(std::size_t)>& chosen);
   /// The two flags may not be given together.
   void exclusive(const std::string& first, const std::string& second);
 
  private:
-  void choose(const std::string& name, const std::vector<std::string>& words,
-              const std::string& preset, const std::string& help,
-              const std::function<void(std::size_t)>& chosen);
-
   CLI::App& app_;
   std::string group_;
   std::string examples_;

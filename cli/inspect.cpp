@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "molweave/chem/parse.h"
 #include "molweave/pipeline/model.h"
 #include "score_report.h"
 #include "subcommands.h"
@@ -30,7 +31,13 @@ std::string lines_of(const Json& section) {
 
 std::string describe(const Target& target) {
   std::string text(to_string(target.type));
-  if (target.type == TaskType::kRegression) {
+  if (!target.element_offsets.empty()) {
+    text += fmt::format(", {:.6g}", target.mean);
+    for (const auto& [element, offset] : target.element_offsets) {
+      text += fmt::format(" {:+.6g} {}", offset, element_symbol(element));
+    }
+    text += fmt::format(", standard deviation about that {:.4g}", target.scale);
+  } else if (target.type == TaskType::kRegression) {
     text += fmt::format(", mean {:.4g}, standard deviation {:.4g}", target.mean, target.scale);
   }
   for (std::size_t i = 0; i < target.classes.size(); ++i)

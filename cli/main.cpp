@@ -9,5 +9,7 @@ int main(int argc, char** argv) {
                   {{"train", cli::train_command},
                    {"predict", cli::predict_command},
                    {"evaluate", cli::evaluate_command},
+                   {"fingerprint", cli::fingerprint_command},
+                   {"featurize", cli::featurize_command},
                    {"inspect", cli::inspect_command}});
 }

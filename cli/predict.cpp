@@ -1,11 +1,8 @@
-#include <fmt/format.h>
-#include <unistd.h>
-
-#include <memory>
-
+// "predict" and "fingerprint": a model's outputs, or what its head reads.
 #include "molweave/io/detail/files.h"
 #include "molweave/pipeline/predict_file.h"
 #include "shared_flags.h"
+#include "streaming.h"
 #include "subcommands.h"
 
 namespace molweave::cli {
@@ -13,53 +10,39 @@ namespace {
 
 struct Flags {
   PredictorFlags predictor;
-  std::string input;
-  std::string output = "-";
-  PredictFileOptions options;
+  StreamFlags stream;
 };
 
-void run_prediction(Flags& flags, Console& console) {
-  detail::check_distinct(flags.output, flags.predictor.model);
-  flags.options.input.on_message = console.messages();
-  // Rows that scroll by on the terminal are their own progress.
-  if (flags.output != "-" || isatty(STDOUT_FILENO) == 0) {
-    flags.options.on_progress = [&](Index rows) {
-      console.progress([&] {
-        return fmt::format("{} rows, {:.0f} a second", rows,
-                           static_cast<double>(rows) / console.seconds_elapsed());
-      });
-    };
-  }
-  const PredictFileSummary summary =
-      predict_file(flags.predictor.load(console), flags.input, flags.output, flags.options);
-  if (summary.guarded_cells > 0) {
-    console.message(fmt::format(
-        "cells given an apostrophe, lest a spreadsheet run them: {} (--verbatim turns that off)",
-        summary.guarded_cells));
-  }
-  console.message(fmt::format("predicted {} of {} rows in {}; {} failed",
-                              summary.rows - summary.failed_rows, summary.rows,
-                              format_duration(console.seconds_elapsed()), summary.failed_rows));
+Action declare(Command& command, decltype(predict_file)* job, std::string_view verb,
+               const std::string& output) {
+  const auto flags = std::make_shared<Flags>();
+  flags->predictor.declare(command);
+  flags->stream.declare_input(command);
+  flags->stream.declare_csv_output(command, output);
+  return [=](Console& console) {
+    StreamFlags& stream = flags->stream;
+    detail::check_distinct(stream.output, flags->predictor.model);
+    stream.run(console, verb, [&] {
+      return job(flags->predictor.load(console), stream.input, stream.output, stream.options);
+    });
+  };
 }
 
 }  // namespace
 
 Action predict_command(Command& command) {
-  const auto flags = std::make_shared<Flags>();
   command.describe("Add a model's predictions to a table of molecules",
                    "  molweave predict model.mw library.smi.gz -o predictions.csv\n"
                    "  echo 'CC(=O)Nc1ccc(O)cc1' | molweave predict model.mw -");
-  flags->predictor.declare(command);
-  command.required("INPUT", flags->input,
-                   "CSV or a SMILES list, plain or gzipped; - for standard input");
-  command.text("-o,--output", "FILE", flags->output,
-               "CSV to write, gzipped if named .gz [standard output]");
-  declare_smiles_columns(command, flags->options.input);
-  command.flag("--strict", flags->options.strict,
-               "Stop at the first bad row instead of marking it");
-  command.flag("--verbatim", flags->options.verbatim,
-               "Do not guard cells that a spreadsheet would run");
-  return [flags](Console& console) { run_prediction(*flags, console); };
+  return declare(command, predict_file, "predicted", "CSV to write, gzipped if named .gz");
+}
+
+Action fingerprint_command(Command& command) {
+  command.describe("Write the vectors that a model has learned for molecules",
+                   "  molweave fingerprint model.mw library.smi -o vectors.csv\n"
+                   "  molweave fingerprint model.mw library.sdf -o vectors.npz");
+  return declare(command, fingerprint_file, "fingerprinted",
+                 "CSV to write, or NumPy arrays if named .npz");
 }
 
 }  // namespace molweave::cli

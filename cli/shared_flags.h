@@ -7,6 +7,9 @@
 
 namespace molweave::cli {
 
+inline constexpr const char* kTableHelp =
+    "CSV, SMILES, SDF or XYZ, plain or gzipped; - for standard input";
+
 inline void declare_smiles_columns(Command& command, InputOptions& input) {
   command.columns("-s,--smiles-columns", input.smiles_columns, "The column of SMILES [detected]");
 }

@@ -1,4 +1,4 @@
-// Each declares its flags and returns what it does; each is in the file of its name.
+// Each declares its flags and returns what it does.
 #pragma once
 
 #include "command.h"
@@ -8,6 +8,8 @@ namespace molweave::cli {
 Action train_command(Command& command);
 Action predict_command(Command& command);
 Action evaluate_command(Command& command);
+Action fingerprint_command(Command& command);
+Action featurize_command(Command& command);
 Action inspect_command(Command& command);
 
 }  // namespace molweave::cli

@@ -19,10 +19,15 @@ struct Flags {
   std::vector<double> split_sizes = {0.8, 0.1, 0.1};
   Index seed = 0;
   bool json = false;
-  // Each has one value, which is what TrainOptions starts as.
-  std::string preset = "plain";
-  std::string model = "dmpnn";
+  std::string preset = "plain";  // The only one, and what TrainOptions starts as.
 };
+
+template <class Value>
+std::vector<std::pair<std::string, Value>> by_name(std::initializer_list<Value> values) {
+  std::vector<std::pair<std::string, Value>> choices;
+  for (const Value value : values) choices.emplace_back(to_string(value), value);
+  return choices;
+}
 
 void declare_data(Command& command, Flags& flags) {
   TrainOptions& options = flags.options;
@@ -53,11 +58,18 @@ void declare_network(Command& command, Flags& flags) {
   command.group("Network");
   command.choice("--preset", flags.preset, {{"plain", "plain"}},
                  "One D-MPNN of Chemprop's size and schedule");
-  command.choice("--model", flags.model, {{"dmpnn", "dmpnn"}}, "The kind of network");
+  const std::vector<std::string_view> models = model_names();
+  command.choose("--model", {models.begin(), models.end()}, network.model,
+                 "The kind of network; each has defaults of its own, and those shown are dmpnn's",
+                 [&flags, models](std::size_t chosen) { flags.options.use_model(models[chosen]); });
   command.integer("--depth", network.depth, 1, 64, "Steps of message passing");
   command.integer("--message-hidden-dim", network.width, 1, 16384, "Size of a message");
   command.choice("--aggregation", network.readout.pooling,
-                 {{"norm", Pooling::kScaledSum}, {"sum", Pooling::kSum}, {"mean", Pooling::kMean}},
+                 {{"norm", Pooling::kScaledSum},
+                  {"sum", Pooling::kSum},
+                  {"mean", Pooling::kMean},
+                  {"max", Pooling::kMax},
+                  {"attention", Pooling::kAttention}},
                  "How atoms are pooled");
   command.number("--aggregation-norm", network.readout.divisor, 0.001, 1e6,
                  "What norm divides the sum by");
@@ -65,6 +77,20 @@ void declare_network(Command& command, Flags& flags) {
   command.integer("--ffn-hidden-dim", network.head_width, 1, 16384, "Their size");
   command.number("--dropout", network.dropout, 0, 0.99, "Dropout rate; slows training");
   command.integer("--ensemble-size", flags.options.ensemble_size, 1, 256, "Networks to average");
+  command.group("For some models only");
+  const auto own = [](std::string_view model) { return default_recipe(model).network; };
+  command.integer(
+      "--attention-heads", network.attention_heads, 1, 1024,
+      fmt::format("gat: heads, which share the message [{}]", own("gat").attention_heads));
+  command.integer("--max-pair-distance", network.max_pair_distance, 0, 1000,
+                  fmt::format("weave: most bonds between paired atoms; 0 pairs all [{}]",
+                              own("weave").max_pair_distance));
+  command.number(
+      "--cutoff", network.cutoff, 0.1, 1000,
+      fmt::format("dtnn, schnet: reach of an interaction, in Å [{}]", own("schnet").cutoff));
+  command.integer(
+      "--gaussians", network.gaussians, 2, 1024,
+      fmt::format("dtnn, schnet: size of an expanded distance [{}]", own("schnet").gaussians));
 }
 
 void declare_schedule(Command& command, Flags& flags) {
@@ -78,6 +104,17 @@ void declare_schedule(Command& command, Flags& flags) {
   command.number("--init-lr", schedule.initial_rate, 1e-12, 1e6, "First learning rate");
   command.number("--max-lr", schedule.peak_rate, 1e-12, 1e6, "Learning rate after the warm-up");
   command.number("--final-lr", schedule.final_rate, 1e-12, 1e6, "Last learning rate");
+  command.choice("--lr-decay", schedule.decay, by_name({Decay::kExponential, Decay::kLinear}),
+                 "How the rate falls");
+  command.choice("--optimizer", schedule.optimizer,
+                 by_name({OptimizerKind::kAdam, OptimizerKind::kAdagrad, OptimizerKind::kShampoo}),
+                 "The rule for a step");
+  command.number("--weight-decay", schedule.weight_decay, 0, 1e3,
+                 "Shrinks weights, apart from the gradient");
+  command.number("--grad-clip", schedule.clip_norm, 0, 1e9,
+                 "Largest norm of a gradient; 0 for any");
+  command.choice("-l,--loss-function", schedule.loss,
+                 by_name({RegressionLoss::kSquared, RegressionLoss::kAbsolute}), "For regression");
   command.integer("--seed", flags.seed, 0, (Index{1} << 53) - 1, "Fixes the split and the weights");
 }
 
@@ -95,7 +132,7 @@ void apply_split_sizes(const std::vector<double>& sizes, SplitOptions& split) {
 // A bar on a terminal; in a log, a line for each tenth of the work.
 class ProgressDisplay {
  public:
-  ProgressDisplay(Console& console, Index epochs) : console_(console), epochs_(epochs) {}
+  explicit ProgressDisplay(Console& console) : console_(console) {}
 
   void operator()(const TrainProgress& now) {
     if (!started_) started_ = console_.seconds_elapsed();
@@ -112,7 +149,7 @@ class ProgressDisplay {
  private:
   std::string status(const TrainProgress& now) const {
     std::string text = now.networks > 1 ? fmt::format("net {}/{} ", now.network, now.networks) : "";
-    text += fmt::format("epoch {}/{}  loss {:.3f}", now.epoch, epochs_, now.loss);
+    text += fmt::format("epoch {}/{}  loss {:.3f}", now.epoch, now.epochs, now.loss);
     if (now.validation_loss) text += fmt::format("  val {:.3f}", *now.validation_loss);
     const double spent = console_.seconds_elapsed() - started_.value_or(0);
     if (spent < 0.2 || now.fraction >= 1) return text;
@@ -121,7 +158,6 @@ class ProgressDisplay {
   }
 
   Console& console_;
-  Index epochs_;
   std::optional<double> started_;
   int tenths_ = 0;
 };
@@ -149,7 +185,7 @@ void run_training(Flags& flags, Console& console) {
   apply_split_sizes(flags.split_sizes, options.split);
   options.seed = flags.seed;
   options.input.on_message = console.messages();
-  options.on_progress = ProgressDisplay(console, options.schedule.epochs);
+  options.on_progress = ProgressDisplay(console);
   if (flags.output == "-")
     throw InvalidArgument("--output: a model needs a file; the scores go to standard output");
   detail::check_distinct(flags.output, flags.data);
@@ -170,9 +206,9 @@ Action train_command(Command& command) {
       "Train a model on a table of molecules and measurements",
       "  molweave train solubility.csv -o model.mw\n"
       "  molweave train tox.csv.gz -o model.mw --target-columns AhR p53 --split scaffold\n"
-      "  molweave train logd.csv -o model.mw --ensemble-size 5 --train-on-all");
-  command.required("DATA", flags->data,
-                   "CSV or a SMILES list, plain or gzipped; - for standard input");
+      "  molweave train logd.csv -o model.mw --ensemble-size 5 --train-on-all\n"
+      "  molweave train energies.xyz -o model.mw --model schnet");
+  command.required("DATA", flags->data, kTableHelp);
   command.required("-o,--output", flags->output, "Where to write the model");
   command.flag("--json", flags->json, "Print the scores as JSON");
   declare_data(command, *flags);

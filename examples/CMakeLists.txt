@@ -13,3 +13,10 @@ set_tests_properties(Example.DemoTables PROPERTIES FIXTURES_SETUP demo_tables)
 set_tests_properties(Example.TrainAndPredict PROPERTIES
   FIXTURES_REQUIRED demo_tables
   PASS_REGULAR_EXPRESSION "test RMSE 0\\.[0-8][0-9]*\n[0-9.]+\ncannot parse \"C1CC\": unclosed ring")
+
+molweave_program(weave SOURCES weave.cpp LINK molweave::molweave)
+add_test(NAME Example.Weave COMMAND weave known.csv new.csv 8)
+set_tests_properties(Example.Weave PROPERTIES FIXTURES_REQUIRED demo_tables)
+
+molweave_program(dtnn SOURCES dtnn.cpp LINK molweave::molweave)
+add_test(NAME Example.Dtnn COMMAND dtnn)

@@ -6,7 +6,9 @@ molweave_library(io
     decoder.cpp
     files.cpp
     line_reader.cpp
+    npz_writer.cpp
     split_line.cpp
+    structure_reader.cpp
     table_reader.cpp
   PUBLIC molweave::core
-  PRIVATE ZLIB::ZLIB Iconv::Iconv)
+  PRIVATE molweave_libzip ZLIB::ZLIB Iconv::Iconv)

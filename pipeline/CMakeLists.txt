@@ -1,13 +1,16 @@
 molweave_library(pipeline
   SOURCES
     evaluate.cpp
+    featurize.cpp
     labels.cpp
     model.cpp
     molecule_table.cpp
+    parse_rows.cpp
     predict_file.cpp
     predictor.cpp
     scoring.cpp
     table_layout.cpp
+    table_stream.cpp
     train.cpp
     training_set.cpp
   PUBLIC molweave::chem molweave::train

@@ -1,5 +1,4 @@
 find_package(GTest CONFIG REQUIRED)
-find_package(Eigen3 CONFIG REQUIRED)
 include(GoogleTest)
 
 # Tests spend their time in the library, so optimizing them would only lengthen the build.
@@ -20,6 +19,7 @@ molweave_tests(numeric_tests
   SOURCES
     support/every_instruction_set.cpp
     core/arithmetic_test.cpp
+    core/graph_ops_test.cpp
     core/primitives_test.cpp
     core/segments_test.cpp
     core/shaping_test.cpp
@@ -31,8 +31,12 @@ molweave_tests(numeric_tests
   LINK Eigen3::Eigen)
 
 molweave_program(conformance
-  SOURCES conformance/main.cpp conformance/primitives.cpp
-  LINK molweave::core fmt::fmt nlohmann_json::nlohmann_json)
+  SOURCES
+    conformance/main.cpp
+    conformance/molecules.cpp
+    conformance/optimizers.cpp
+    conformance/primitives.cpp
+  LINK molweave::train fmt::fmt nlohmann_json::nlohmann_json)
 add_test(NAME Conformance COMMAND conformance ${CMAKE_CURRENT_SOURCE_DIR}/fixtures/conformance)
 
 molweave_tests(io_tests SOURCES io/io_test.cpp LINK GTest::gmock_main)
@@ -45,12 +49,14 @@ if(MOLWEAVE_CHEM)
       chem/chem_test.cpp
       chem/shared_messages_test.cpp
       cli/program_test.cpp
+      models/every_model_test.cpp
       pipeline/model_file_test.cpp
       pipeline/predict_test.cpp
+      pipeline/structures_test.cpp
       pipeline/train_test.cpp
-    LINK molweave::molweave RDKit::SmilesParse RDKit::GraphMol RDKit::RDGeneral
+    LINK molweave::molweave RDKit::SmilesParse RDKit::GraphMol RDKit::RDGeneral molweave_libzip
          nlohmann_json::nlohmann_json GTest::gmock_main)
-  target_include_directories(molecule_tests PRIVATE ../chem/src ../models/src)
+  target_include_directories(molecule_tests PRIVATE ../chem/src ../models/src ../pipeline/src)
   target_compile_definitions(molecule_tests PRIVATE
     MOLWEAVE_PROGRAM="$<TARGET_FILE:molweave>"
     MOLWEAVE_CHEMBL_SMILES="${MOLWEAVE_DEMO_DATA}/CHEMBL2321810.smi")

@@ -1,7 +1,9 @@
 molweave_library(train
   SOURCES
-    adam.cpp
+    element_offsets.cpp
     fit.cpp
     metrics.cpp
-    schedule.cpp
+    objective.cpp
+    optimizers.cpp
+    shampoo.cpp
   PUBLIC molweave::models)

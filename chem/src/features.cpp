@@ -3,30 +3,14 @@
 #include <array>
 #include <numeric>
 
+#include "feature_writer.h"
 #include "molweave/core/detail/fail.h"
 #include "molweave/core/detail/numbering.h"
 
 namespace molweave {
 namespace {
 
-// Writes one feature vector, block by block, into zeros.
-class FeatureWriter {
- public:
-  explicit FeatureWriter(float* out) : next_(out) {}
-
-  // Values past the last slot land in it: it is the block's "other".
-  template <class Value>
-  void one_hot(Value value, int slots) {
-    next_[std::min(static_cast<int>(value), slots - 1)] = 1;
-    next_ += slots;
-  }
-
-  void number(float value) { *next_++ = value; }
-  void flag(bool value) { number(value ? 1 : 0); }
-
- private:
-  float* next_;
-};
+using detail::FeatureWriter;
 
 int element_slot(int element) {
   constexpr int kIodine = 53;
@@ -106,15 +90,26 @@ GraphBatchParts parts_with_room(std::span<const Molecule> molecules, std::span<c
   return parts;
 }
 
-}  // namespace
-
-GraphBatch make_batch(std::span<const Molecule> molecules) {
-  std::vector<Index> rows(molecules.size());
-  std::iota(rows.begin(), rows.end(), 0);
-  return make_batch(molecules, rows);
+void add_geometry(const Molecule& molecule, Index row, GraphBatchParts& parts) {
+  if (molecule.positions.size() != molecule.atoms.size()) {
+    detail::fail<InvalidArgument>(
+        "make_batch: molecule {} was not parsed for Representation::kGeometry", row);
+  }
+  for (const Atom& atom : molecule.atoms) parts.elements.push_back(atom.element);
+  for (const Position& p : molecule.positions)
+    parts.positions.insert(parts.positions.end(), p.begin(), p.end());
 }
 
-GraphBatch make_batch(std::span<const Molecule> molecules, std::span<const Index> rows) {
+}  // namespace
+
+GraphBatch make_batch(std::span<const Molecule> molecules, const BatchOptions& options) {
+  std::vector<Index> rows(molecules.size());
+  std::iota(rows.begin(), rows.end(), 0);
+  return make_batch(molecules, rows, options);
+}
+
+GraphBatch make_batch(std::span<const Molecule> molecules, std::span<const Index> rows,
+                      const BatchOptions& options) {
   GraphBatchParts parts = parts_with_room(molecules, rows);
   detail::Numbering<Atom, TypeHash> atom_types(64);
   detail::Numbering<Bond, TypeHash> bond_types(32);
@@ -123,6 +118,7 @@ GraphBatch make_batch(std::span<const Molecule> molecules, std::span<const Index
     const auto first_atom = static_cast<Id>(parts.atom_types.size());
     const auto atom_count = static_cast<Id>(molecule.atoms.size());
     parts.atom_counts.push_back(atom_count);
+    if (options.representation == Representation::kGeometry) add_geometry(molecule, row, parts);
     for (const Atom& atom : molecule.atoms) parts.atom_types.push_back(atom_types.number(atom));
     for (Bond bond : molecule.bonds) {
       for (const Id atom : {std::exchange(bond.begin, 0), std::exchange(bond.end, 0)}) {
@@ -137,6 +133,9 @@ GraphBatch make_batch(std::span<const Molecule> molecules, std::span<const Index
   }
   parts.atom_table = feature_table(atom_types.keys(), kAtomFeatures);
   parts.bond_table = feature_table(bond_types.keys(), kBondFeatures);
+  if (options.representation == Representation::kPairs) {
+    detail::add_pairs(molecules, rows, options.max_pair_distance, parts);
+  }
   return GraphBatch(std::move(parts));
 }
 

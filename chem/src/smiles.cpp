@@ -1,20 +1,16 @@
-#include "molweave/chem/smiles.h"
-
+// SMILES to RDKit's molecules.
 #include <GraphMol/Chirality.h>
 #include <GraphMol/MolOps.h>
 #include <GraphMol/SanitException.h>
 #include <GraphMol/SmilesParse/SmilesParse.h>
-#include <RDGeneral/versions.h>
 
 #include <mutex>
 
+#include "check_limit.h"
 #include "molweave/chem/detail/smiles_text.h"
-#include "molweave/core/detail/fail.h"
-#include "molweave/core/detail/parallel.h"
 #include "rdkit_molecule.h"
 
-namespace molweave {
-namespace detail {
+namespace molweave::detail {
 namespace {
 
 void pin_stereo_perception() {
@@ -26,32 +22,11 @@ void pin_stereo_perception() {
   });
 }
 
-void check_limit(std::string_view what, Index count, Index limit) {
-  if (count > limit) fail<LimitError>("{} {}, over the limit of {}", count, what, limit);
-}
-
-void check_size(const RDKit::RWMol& molecule, std::string_view smiles,
-                const MoleculeLimits& limits) {
-  const Index atoms = molecule.getNumAtoms();
-  check_limit("atoms", atoms, limits.atoms);
-  const auto rings_given = [&](Index fragments) {
-    return molecule.getNumBonds() - atoms + fragments;
-  };
-  // Dots bound the number of fragments, which spares all but extreme molecules the count.
-  Index fragments = std::ranges::count(smiles, '.') + 1;
-  if (fragments > limits.fragments || rings_given(fragments) > limits.rings) {
-    std::vector<int> fragment_of;
-    fragments = RDKit::MolOps::getMolFrags(molecule, fragment_of);
-  }
-  check_limit("fragments", fragments, limits.fragments);
-  check_limit("rings", rings_given(fragments), limits.rings);
-}
-
-std::unique_ptr<RDKit::RWMol> parsed(const std::string& smiles, bool finish) {
+RdkitMolecule parsed(const std::string& smiles, bool finish) {
   RDKit::SmilesParserParams settings;
   settings.sanitize = finish;
   settings.removeHs = finish;
-  std::unique_ptr<RDKit::RWMol> molecule(RDKit::SmilesToMol(smiles, settings));
+  RdkitMolecule molecule(RDKit::SmilesToMol(smiles, settings));
   if (!molecule) throw InvalidArgument(diagnose_syntax(smiles));
   return molecule;
 }
@@ -65,10 +40,9 @@ bool has_hydrogen_atom(const RDKit::RWMol& molecule) {
 
 // The default parse also searches for hydrogens to remove and for stereochemistry, at a cost even
 // where the text shows that there is none.
-std::unique_ptr<RDKit::RWMol> parse_in_stages(const std::string& smiles,
-                                              const MoleculeLimits& limits) {
-  std::unique_ptr<RDKit::RWMol> molecule = parsed(smiles, false);
-  check_size(*molecule, smiles, limits);
+RdkitMolecule parse_in_stages(const std::string& smiles, const MoleculeLimits& limits) {
+  RdkitMolecule molecule = parsed(smiles, false);
+  check_size(*molecule, std::ranges::count(smiles, '.') + 1, limits);
   if (smiles.ends_with('|') || has_hydrogen_atom(*molecule)) return parsed(smiles, true);
   RDKit::MolOps::sanitizeMol(*molecule);
   if (smiles.find_first_of("@/\\") != std::string::npos) {
@@ -79,13 +53,31 @@ std::unique_ptr<RDKit::RWMol> parse_in_stages(const std::string& smiles,
 
 }  // namespace
 
-std::unique_ptr<RDKit::RWMol> parse_with_rdkit(std::string_view smiles,
-                                               const MoleculeLimits& limits) {
-  pin_stereo_perception();
+void check_size(const RDKit::RWMol& molecule, Index most_fragments, const MoleculeLimits& limits) {
+  const Index atoms = molecule.getNumAtoms();
+  check_limit("atoms", atoms, limits.atoms);
+  const auto rings_given = [&](Index fragments) {
+    return molecule.getNumBonds() - atoms + fragments;
+  };
+  Index fragments = most_fragments;
+  if (fragments > limits.fragments || rings_given(fragments) > limits.rings) {
+    std::vector<int> fragment_of;
+    fragments = RDKit::MolOps::getMolFrags(molecule, fragment_of);
+  }
+  check_limit("fragments", fragments, limits.fragments);
+  check_limit("rings", rings_given(fragments), limits.rings);
+}
+
+RdkitMolecule parse_with_rdkit(std::string_view smiles, const MoleculeLimits& limits) {
   check_limit("characters", std::ssize(smiles), limits.smiles_bytes);
   if (const std::string fault = screen_smiles(smiles); !fault.empty()) throw InvalidArgument(fault);
+  return parse_in_stages(without_atom_maps(smiles), limits);
+}
+
+void with_rdkit(const std::function<void()>& work) {
+  pin_stereo_perception();
   try {
-    return parse_in_stages(without_atom_maps(smiles), limits);
+    work();
   } catch (const Error&) {
     throw;
   } catch (const std::bad_alloc&) {
@@ -98,35 +90,4 @@ std::unique_ptr<RDKit::RWMol> parse_with_rdkit(std::string_view smiles,
   }
 }
 
-}  // namespace detail
-
-ParsedSmiles parse_smiles(std::string_view smiles, const MoleculeLimits& limits) {
-  try {
-    return {.molecule = detail::read_molecule(*detail::parse_with_rdkit(smiles, limits))};
-  } catch (const InvalidArgument& error) {
-    return {.error = error.what()};
-  }
-}
-
-std::vector<Molecule> parse_molecules(std::span<const std::string> smiles,
-                                      const MoleculeLimits& limits) {
-  std::vector<Molecule> molecules(smiles.size());
-  std::vector<std::string> errors(smiles.size());
-  detail::parallel_for(std::ssize(smiles), 8, [&](Index begin, Index end) {
-    for (Index i = begin; i < end; ++i) {
-      ParsedSmiles result = parse_smiles(smiles[i], limits);
-      molecules[i] = std::move(result.molecule);
-      errors[i] = std::move(result.error);
-    }
-  });
-  for (std::size_t i = 0; i < errors.size(); ++i) {
-    if (errors[i].empty()) continue;
-    detail::fail<InvalidArgument>("parse_molecules: smiles[{}] = \"{:.80}\": {}", i, smiles[i],
-                                  errors[i]);
-  }
-  return molecules;
-}
-
-std::string_view rdkit_version() { return RDKit::rdkitVersion; }
-
-}  // namespace molweave
+}  // namespace molweave::detail

@@ -30,43 +30,45 @@ std::string group_of(RDKit::RWMol& molecule, SplitMethod method) {
   return RDKit::MolToSmiles(kept, /*doIsomericSmiles=*/false);
 }
 
-// The groups' members, in an order that depends on the key and the groups' texts alone.
-auto shuffled_groups(std::span<const std::string_view> smiles, SplitMethod method, RandomKey key,
-                     const MoleculeLimits& limits) {
-  std::vector<std::pair<std::uint64_t, std::string>> names(smiles.size());
-  detail::parallel_for(std::ssize(smiles), 8, [&](Index begin, Index end) {
-    for (Index i = begin; i < end; ++i) {
-      try {
-        const std::string group = group_of(*detail::parse_with_rdkit(smiles[i], limits), method);
-        names[i] = {key.derive(group).bits(0), group};
-      } catch (const std::runtime_error& error) {
-        fail<InvalidArgument>("split_molecules: smiles[{}] = \"{:.80}\": {}", i, smiles[i],
-                              error.what());
-      }
-    }
-  });
-  std::map<std::pair<std::uint64_t, std::string>, std::vector<Index>> groups;
-  for (Index i = 0; i < std::ssize(names); ++i) groups[std::move(names[i])].push_back(i);
-  return groups;
-}
-
 }  // namespace
 
 Split split_molecules(std::span<const std::string_view> smiles, const SplitOptions& options,
                       RandomKey key, const MoleculeLimits& limits) {
+  std::vector<std::string> names(smiles.size());
+  detail::parallel_tasks(std::ssize(smiles), [&](Index i) {
+    try {
+      detail::with_rdkit([&] {
+        names[i] = group_of(*detail::parse_with_rdkit(smiles[i], limits), options.method);
+      });
+    } catch (const InvalidArgument& error) {
+      fail<InvalidArgument>("split_molecules: smiles[{}] = \"{:.80}\": {}", i, smiles[i],
+                            error.what());
+    }
+  });
+  return detail::split_groups(std::vector<std::string_view>(names.begin(), names.end()), options,
+                              key);
+}
+
+Split detail::split_groups(std::span<const std::string_view> names, const SplitOptions& options,
+                           RandomKey key) {
   if (!(options.validation >= 0 && options.test >= 0 && options.validation + options.test < 1)) {
     fail<InvalidArgument>(
         "cannot hold out {} for validation and {} for the test: training needs a share",
         options.validation, options.test);
   }
+  // In an order that depends on the key and the names alone.
+  std::map<std::pair<std::uint64_t, std::string_view>, std::vector<Index>> groups;
+  for (Index i = 0; i < std::ssize(names); ++i)
+    groups[{key.derive(names[i]).bits(0), names[i]}].push_back(i);
+
   Split split;
   const auto fits = [&](const std::vector<Index>& group, const std::vector<Index>& set,
                         double share) {
     const auto room =
-        static_cast<std::size_t>(std::round(share * static_cast<double>(smiles.size())));
+        static_cast<std::size_t>(std::round(share * static_cast<double>(names.size())));
     return set.size() + group.size() <= room && (group.size() == 1 || group.size() <= room / 2);
   };
-  for (const auto& [name, group] : shuffled_groups(smiles, options.method, key, limits)) {
+  for (const auto& [name, group] : groups) {
     std::vector<Index>& set = fits(group, split.test, options.test)               ? split.test
                               : fits(group, split.validation, options.validation) ? split.validation
                                                                                   : split.train;

@@ -60,4 +60,11 @@ std::string in_quotes(std::string_view text) {
   return result + (shown < text.size() ? "...\"" : "\"");
 }
 
+std::string quoted_list(std::span<const std::string> texts) {
+  std::string list;
+  for (const std::string& text : texts)
+    list += (list.empty() ? "" : ", ") + in_quotes(trimmed(text));
+  return list;
+}
+
 }  // namespace molweave::detail

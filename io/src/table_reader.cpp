@@ -7,6 +7,7 @@
 #include "line_reader.h"
 #include "molweave/io/detail/cell_text.h"
 #include "split_line.h"
+#include "structure_reader.h"
 
 namespace molweave::detail {
 namespace {
@@ -64,6 +65,10 @@ TableReader::TableReader(const std::filesystem::path& path,
   const std::vector<std::string> sample = sample_of(*lines_);
   if (sample.empty()) return;
   const std::string extension = extension_of(path);
+  if (const auto format = detail::structure_format(*lines_, extension)) {
+    structures_ = std::make_unique<StructureReader>(path, *lines_, *format);
+    return;
+  }
   const bool named_list =
       extension == ".smi" || extension == ".ism" || extension.ends_with("smiles");
   const Index list_lines = std::ranges::count_if(sample, [&](std::string_view line) {
@@ -93,7 +98,14 @@ TableReader::~TableReader() = default;
 
 const std::string& TableReader::name() const { return lines_->name(); }
 
+std::optional<StructureFormat> TableReader::structure_format() const {
+  return structures_ ? std::optional(structures_->format()) : std::nullopt;
+}
+
+const std::vector<std::string>& TableReader::fields() const { return structures_->fields(); }
+
 bool TableReader::read_row(Records& records) {
+  if (structures_) return structures_->read_row(records);
   while (const std::optional<std::string_view> line = lines_->next()) {
     records.start_row(lines_->line_number());
     if (delimiter_) {

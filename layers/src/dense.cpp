@@ -5,17 +5,20 @@
 
 namespace molweave {
 
-Linear::Linear(const Scope& scope, const LinearOptions& options)
-    : weight_(scope.parameter("weight", {options.inputs, options.outputs},
-                              fan_in_uniform(options.inputs))),
-      activation_(options.activation) {
-  if (options.bias)
-    bias_ = scope.parameter("bias", {options.outputs}, fan_in_uniform(options.inputs));
+Linear::Linear(const Scope& scope, const LinearOptions& options) : activation_(options.activation) {
+  const Initializer usual = fan_in_uniform(options.inputs);
+  weight_ = scope.parameter("weight", {options.inputs, options.outputs},
+                            options.initializer ? options.initializer : usual);
+  if (options.bias) {
+    bias_ = scope.parameter("bias", {options.outputs}, options.initializer ? constant(0) : usual);
+  }
+  if (options.batch_norm) norm_.emplace(scope / "norm", BatchNormOptions{.width = options.outputs});
 }
 
 Tensor Linear::operator()(const Context& context, const Tensor& x) const {
-  return linear(x, context[weight_], bias_ ? std::optional(context[*bias_]) : std::nullopt,
-                activation_);
+  const std::optional<Tensor> bias = bias_ ? std::optional(context[*bias_]) : std::nullopt;
+  if (!norm_) return linear(x, context[weight_], bias, activation_);
+  return activate((*norm_)(context, linear(x, context[weight_], bias)), activation_);
 }
 
 Dropout::Dropout(const Scope& scope, double rate) : name_(scope.path()), rate_(rate) {
@@ -34,13 +37,15 @@ Mlp::Mlp(const Scope& scope, const MlpOptions& options)
     : dropout_(scope / "dropout", options.dropout) {
   Index inputs = options.inputs;
   const auto add_layer = [&](Index outputs, Activation activation) {
-    layers_.emplace_back(
-        scope / std::to_string(layers_.size()),
-        LinearOptions{.inputs = inputs, .outputs = outputs, .activation = activation});
+    layers_.emplace_back(scope / std::to_string(layers_.size()),
+                         LinearOptions{.inputs = inputs,
+                                       .outputs = outputs,
+                                       .activation = activation,
+                                       .initializer = options.initializer});
     inputs = outputs;
   };
-  for (const Index width : options.hidden) add_layer(width, Activation::kRelu);
-  add_layer(options.outputs, Activation::kNone);
+  for (const Index width : options.hidden) add_layer(width, options.activation);
+  add_layer(options.outputs, options.output_activation);
 }
 
 Tensor Mlp::operator()(const Context& context, const Tensor& x) const {

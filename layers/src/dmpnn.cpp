@@ -34,7 +34,7 @@ Dmpnn::Dmpnn(const Scope& scope, const DmpnnOptions& options)
 Tensor Dmpnn::operator()(const Context& context, const GraphBatch& graph) const {
   const auto sharing = dropout_.active(context) ? detail::Sharing::kNone : detail::Sharing::kEqual;
   const detail::MessagePlan plan = detail::plan_messages(graph, depth_, sharing);
-  return gather((*this)(context, plan, 0), plan.atom_rows);
+  return gather((*this)(context, plan, 0), plan.atoms.rows);
 }
 
 // Each state is multiplied before it is summed, W sum(h) = sum(W h), so that one product serves

@@ -38,6 +38,12 @@ Tensor squared_error(const Tensor& predictions, const Tensor& labels) {
   return error * error;
 }
 
+Tensor absolute_error(const Tensor& predictions, const Tensor& labels) {
+  const auto [values, present] = masked("absolute_error", predictions, labels);
+  const Tensor error = (predictions - values) * present;
+  return relu(error) + relu(-error);
+}
+
 Tensor binary_cross_entropy(const Tensor& logits, const Tensor& labels) {
   const auto [values, present] = masked("binary_cross_entropy", logits, labels);
   return (softplus(logits) - logits * values) * present;

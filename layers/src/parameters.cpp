@@ -1,7 +1,5 @@
 #include "molweave/layers/parameters.h"
 
-#include <cmath>
-
 #include "molweave/core/detail/fail.h"
 
 namespace molweave {
@@ -20,11 +18,12 @@ ParameterId checked(ParameterId id, const std::vector<Tensor>& values) {
 
 }  // namespace
 
-ParameterId Parameters::add(std::string name, Tensor value) {
+ParameterId Parameters::add(std::string name, Tensor value, ParameterRole role) {
   if (find(name)) {
     fail<InvalidArgument>("parameter \"{}\" exists; give each layer a scope of its own", name);
   }
   names_.push_back(std::move(name));
+  roles_.push_back(role);
   values_.push_back(std::move(value));
   return size() - 1;
 }
@@ -36,13 +35,6 @@ std::optional<ParameterId> Parameters::find(std::string_view name) const {
 }
 
 Tensor& Parameters::operator[](ParameterId id) { return values_[checked(id, values_)]; }
-
-Initializer fan_in_uniform(Index fan_in) {
-  const double bound = 1 / std::sqrt(static_cast<double>(std::max<Index>(fan_in, 1)));
-  return [bound](RandomKey key, const Shape& shape) {
-    return random_uniform(key, shape, -bound, bound);
-  };
-}
 
 Scope::Scope(Parameters& parameters, RandomKey key)
     : known_(&parameters), growing_(&parameters), key_(key) {}
@@ -60,10 +52,10 @@ Scope Scope::operator/(std::string_view name) const {
 }
 
 ParameterId Scope::parameter(std::string_view name, const Shape& shape,
-                             const Initializer& initializer) const {
+                             const Initializer& initializer, ParameterRole role) const {
   const std::string path = (*this / name).path_;
   const std::optional<ParameterId> id =
-      growing_ != nullptr ? growing_->add(path, initializer(key_.derive(path), shape))
+      growing_ != nullptr ? growing_->add(path, initializer(key_.derive(path), shape), role)
                           : known_->find(path);
   if (!id) fail<InvalidArgument>("parameter \"{}\" is missing", path);
   if (const Shape& found = known_->values()[*id].shape(); found != shape) {
@@ -81,5 +73,14 @@ Context::Context(const Parameters& parameters, Tape& tape, RandomKey key)
 }
 
 const Tensor& Context::operator[](ParameterId id) const { return values_[checked(id, values_)]; }
+
+void Context::set_statistic(ParameterId id, const Tensor& value) const {
+  if (!training_) fail<InvalidArgument>("Context: statistics change only in training");
+  statistics_.emplace_back(checked(id, values_), stop_gradient(value));
+}
+
+void Context::store_statistics(Parameters& parameters) const {
+  for (const auto& [id, value] : statistics_) parameters[id] = value;
+}
 
 }  // namespace molweave

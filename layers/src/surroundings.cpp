@@ -75,4 +75,24 @@ Surroundings name_surroundings(const GraphBatch& graph, Index depth) {
   return names;
 }
 
+std::vector<std::vector<ContentKey>> name_neighbourhoods(const GraphBatch& graph, Index depth) {
+  const std::vector<ContentKey> atom_types = keys_of_rows(graph.atom_table());
+  const std::span<const Id> atom_type = graph.atom_type().ids();
+  const std::span<const Id> source = graph.edge_source().ids();
+  const std::span<const Id> target = graph.edge_target().ids();
+  std::vector<std::vector<ContentKey>> names(depth + 1, std::vector<ContentKey>(atom_type.size()));
+  for (Index step = 0; step <= depth; ++step) {
+    std::vector<ContentKey>& keys = names[step];
+    for (std::size_t edge = 0; edge < source.size(); ++edge) {
+      const ContentKey sent = step == 0 ? ContentKey{.low = 1} : names[step - 1][source[edge]];
+      keys[target[edge]] = keys[target[edge]] + sent;
+    }
+    for (std::size_t atom = 0; atom < keys.size(); ++atom) {
+      keys[atom] =
+          key_of_pair(step == 0 ? atom_types[atom_type[atom]] : names[step - 1][atom], keys[atom]);
+    }
+  }
+  return names;
+}
+
 }  // namespace molweave::detail

@@ -1,4 +1,4 @@
-// Names each edge and atom of a batch by all that its D-MPNN state depends on.
+// Names each edge and atom of a batch by all that its state in a network depends on.
 #pragma once
 
 #include <vector>
@@ -17,5 +17,9 @@ struct Surroundings {
 };
 
 Surroundings name_surroundings(const GraphBatch& graph, Index depth);
+
+/// For networks that pass messages between atoms. By step, from 0 to `depth`, and by atom: the
+/// tree of atoms and their degrees around it.
+std::vector<std::vector<ContentKey>> name_neighbourhoods(const GraphBatch& graph, Index depth);
 
 }  // namespace molweave::detail

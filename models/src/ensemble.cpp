@@ -1,5 +1,6 @@
 #include "molweave/models/detail/ensemble.h"
 
+#include "model_kind.h"
 #include "molweave/core/matmul.h"
 #include "molweave/core/reduce.h"
 #include "molweave/core/shaping.h"
@@ -7,40 +8,34 @@
 namespace molweave::detail {
 namespace {
 
-Parameters prepacked(Parameters parameters) {
-  for (ParameterId id = 0; id < parameters.size(); ++id) {
-    if (parameters[id].rank() == 2) parameters[id] = prepack(parameters[id]);
+// In the order of `first`, so that one network reads them all.
+Parameters prepacked(const Parameters& member, const Parameters& first) {
+  Parameters result = first;
+  for (ParameterId id = 0; id < member.size(); ++id) {
+    const Tensor& value = member.values()[id];
+    if (const std::optional<ParameterId> place = first.find(member.names()[id])) {
+      result[*place] = value.rank() == 2 ? prepack(value) : value;
+    }
   }
-  return parameters;
-}
-
-Tensor by_output(std::span<const Target> targets, double Target::*field) {
-  std::vector<float> values;
-  for (const Target& target : targets) {
-    values.insert(values.end(), target.output_count(), static_cast<float>(target.*field));
-  }
-  return tensor<float>(values);
+  return result;
 }
 
 }  // namespace
 
 Ensemble::Ensemble(const Architecture& architecture, std::span<const Parameters> members,
                    Index cache_bytes)
-    : depth_(architecture.options.depth),
-      blocks_(target_blocks(architecture.targets)),
-      means_(by_output(architecture.targets, &Target::mean)),
-      scales_(by_output(architecture.targets, &Target::scale)) {
-  for (const Parameters& parameters : members) {
-    members_.push_back(
-        {Network(Scope::existing(parameters), architecture), Context(prepacked(parameters))});
-  }
-  if (cache_bytes > 0) {
+    : targets_(architecture.targets),
+      blocks_(target_blocks(targets_)),
+      network_(Scope::existing(members.front()), architecture) {
+  for (const Parameters& member : members)
+    members_.emplace_back(prepacked(member, members.front()));
+  if (cache_bytes > 0 && kind_of(architecture.options.model).caches_messages) {
     cache_ = std::make_unique<MessageCache>(std::ssize(members), architecture.options.width,
                                             cache_bytes);
   }
 }
 
-Tensor Ensemble::in_natural_units(const Tensor& outputs) const {
+Tensor Ensemble::with_probabilities(const Tensor& outputs) const {
   std::vector<Tensor> parts;
   for (const TargetBlock& block : blocks_) {
     const Tensor part = slice(outputs, 1, block.first_output, block.end_output);
@@ -50,18 +45,36 @@ Tensor Ensemble::in_natural_units(const Tensor& outputs) const {
       case TaskType::kMulticlass: parts.push_back(exp(log_softmax(part))); break;
     }
   }
-  return concat(parts, 1) * scales_ + means_;
+  return concat(parts, 1);
 }
 
 Tensor Ensemble::predict(const GraphBatch& graph, Sharing sharing) const {
-  const MessagePlan plan = plan_messages(graph, depth_, sharing, cache_.get());
+  const Encoding encoding = network_.plan(graph, {sharing, cache_.get()});
   Tensor total;
   for (Index number = 0; number < std::ssize(members_); ++number) {
-    const auto& [network, context] = members_[number];
-    const Tensor outputs = in_natural_units(network(context, plan, number));
+    const Tensor outputs = with_probabilities(network_(members_[number], encoding, number));
     total = number == 0 ? outputs : total + outputs;
   }
-  return total / static_cast<double>(members_.size());
+  const auto count = static_cast<double>(members_.size());
+  auto value = total.mutable_values<float>().begin();
+  for (Index molecule = 0; molecule < graph.molecule_count(); ++molecule) {
+    for (const Target& target : targets_) {
+      const double base = baseline(target, graph, molecule);
+      for (Index output = 0; output < target.output_count(); ++output, ++value) {
+        *value = static_cast<float>(base + *value / count * target.scale);
+      }
+    }
+  }
+  return total;
+}
+
+Tensor Ensemble::vectors(const GraphBatch& graph) const {
+  const Encoding encoding = network_.plan(graph, {.cache = cache_.get()});
+  std::vector<Tensor> parts(members_.size());
+  for (Index number = 0; number < std::ssize(members_); ++number) {
+    parts[number] = network_.vectors(members_[number], encoding, number);
+  }
+  return concat(parts, 1);
 }
 
 }  // namespace molweave::detail

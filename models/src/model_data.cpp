@@ -7,6 +7,7 @@
 
 #include "molweave/core/detail/fail.h"
 #include "molweave/core/runtime.h"
+#include "molweave/models/recipe.h"
 #include "safetensors.h"
 
 namespace molweave::detail {
@@ -15,7 +16,8 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 // In the order of the enumerators.
-constexpr std::array<std::string_view, 3> kPoolings = {"sum", "mean", "scaled_sum"};
+constexpr std::array<std::string_view, 5> kPoolings = {"sum", "mean", "scaled_sum", "max",
+                                                       "attention"};
 
 template <class Enum, std::size_t kCount>
 Enum enumerator_named(const std::array<std::string_view, kCount>& names, const Json& name) {
@@ -31,6 +33,7 @@ Json to_json(const Target& target) {
   if (target.type == TaskType::kRegression) {
     json["mean"] = target.mean;
     json["scale"] = target.scale;
+    if (!target.element_offsets.empty()) json["element_offsets"] = target.element_offsets;
   }
   return json;
 }
@@ -44,52 +47,75 @@ Target target_from(const Json& json) {
   if (target.type == TaskType::kRegression) {
     target.mean = json.at("mean");
     target.scale = json.at("scale");
+    if (json.contains("element_offsets")) json.at("element_offsets").get_to(target.element_offsets);
   }
   if (target.output_count() == 0) fail<FileError>("target \"{}\" has no classes", target.name);
   return target;
 }
 
-Json description_of(const ModelData& model) {
-  const Architecture& architecture = model.architecture;
+Json to_json(const Architecture& architecture, std::size_t members) {
   const NetworkOptions& options = architecture.options;
+  Json json = {{"model", options.model},
+               {"atom_features", architecture.atom_features},
+               {"bond_features", architecture.bond_features},
+               {"depth", options.depth},
+               {"width", options.width},
+               {"readout", kPoolings.at(static_cast<std::size_t>(options.readout.pooling))},
+               {"readout_divisor", options.readout.divisor},
+               {"head_layers", options.head_layers},
+               {"head_width", options.head_width},
+               {"dropout", options.dropout},
+               {"members", members}};
+  const Json special = {{"pair_features", architecture.pair_features},
+                        {"attention_heads", options.attention_heads},
+                        {"max_pair_distance", options.max_pair_distance},
+                        {"cutoff", options.cutoff},
+                        {"gaussians", options.gaussians}};
+  for (const auto& [key, value] : special.items()) {
+    if (value != 0) json[key] = value;
+  }
+  return json;
+}
+
+Json description_of(const ModelData& model) {
   Json targets = Json::array();
-  for (const Target& target : architecture.targets) targets.push_back(to_json(target));
-  return {{"architecture",
-           {{"model", "dmpnn"},
-            {"atom_features", architecture.atom_features},
-            {"bond_features", architecture.bond_features},
-            {"depth", options.depth},
-            {"width", options.width},
-            {"readout", kPoolings.at(static_cast<std::size_t>(options.readout.pooling))},
-            {"readout_divisor", options.readout.divisor},
-            {"head_layers", options.head_layers},
-            {"head_width", options.head_width},
-            {"dropout", options.dropout},
-            {"members", model.members.size()}}},
+  for (const Target& target : model.architecture.targets) targets.push_back(to_json(target));
+  Json featurization = {{"smiles_column", model.smiles_column},
+                        {"choices", model.featurization.choices},
+                        {"rdkit_version", model.featurization.rdkit_version},
+                        {"reference_molecules", model.featurization.reference_molecules}};
+  if (!model.elements.empty()) featurization["elements"] = model.elements;
+  return {{"architecture", to_json(model.architecture, model.members.size())},
           {"targets", targets},
-          {"featurization",
-           {{"smiles_column", model.smiles_column},
-            {"choices", model.featurization.choices},
-            {"rdkit_version", model.featurization.rdkit_version},
-            {"reference_molecules", model.featurization.reference_molecules}}},
+          {"featurization", featurization},
           {"training", model.training}};
 }
 
 Architecture architecture_from(const Json& json, const Json& targets) {
-  if (json.at("model") != "dmpnn") {
-    fail<FileError>("the model is a {}, which this version lacks", json.at("model").dump());
-  }
   Architecture architecture{
       .atom_features = json.at("atom_features"),
       .bond_features = json.at("bond_features"),
-      .options = {.depth = json.at("depth"),
+      .options = {.model = json.at("model"),
+                  .depth = json.at("depth"),
                   .width = json.at("width"),
                   .readout = {.pooling = enumerator_named<Pooling>(kPoolings, json.at("readout")),
                               .divisor = json.at("readout_divisor")},
                   .head_layers = json.at("head_layers"),
                   .head_width = json.at("head_width"),
-                  .dropout = json.at("dropout")}};
+                  .dropout = json.at("dropout"),
+                  .attention_heads = json.value("attention_heads", Index{0}),
+                  .max_pair_distance = json.value("max_pair_distance", Index{0}),
+                  .cutoff = json.value("cutoff", 0.0),
+                  .gaussians = json.value("gaussians", Index{0})},
+      .pair_features = json.value("pair_features", Index{0})};
+  const bool has_geometry =
+      representation_of(architecture.options.model) == Representation::kGeometry;
   for (const Json& target : targets) architecture.targets.push_back(target_from(target));
+  for (const Target& target : architecture.targets) {
+    if (!has_geometry && !target.element_offsets.empty()) {
+      fail<FileError>("target \"{}\" has element offsets, which its model cannot use", target.name);
+    }
+  }
   if (architecture.targets.empty()) fail<FileError>("the model has no targets");
   return architecture;
 }
@@ -124,7 +150,8 @@ ModelData model_from(const TensorFile& file) {
   const Json architecture = section("architecture");
   const Json featurization = section("featurization");
   ModelData model{.architecture = architecture_from(architecture, section("targets")),
-                  .smiles_column = featurization.at("smiles_column")};
+                  .smiles_column = featurization.at("smiles_column"),
+                  .elements = featurization.value("elements", std::set<int>())};
   featurization.at("choices").get_to(model.featurization.choices);
   featurization.at("rdkit_version").get_to(model.featurization.rdkit_version);
   featurization.at("reference_molecules").get_to(model.featurization.reference_molecules);

@@ -6,6 +6,7 @@
 #include "model_access.h"
 #include "molweave/core/detail/fail.h"
 #include "molweave/io/detail/cell_text.h"
+#include "parse_rows.h"
 #include "scoring.h"
 
 namespace molweave {
@@ -36,18 +37,21 @@ std::vector<std::optional<Index>> find_targets(const detail::MoleculeTable& tabl
 Evaluation evaluate(const Predictor& predictor, const std::filesystem::path& data,
                     const EvaluateOptions& options) {
   const Model& model = predictor.model();
-  detail::MoleculeTable table(data, options.input, detail::ModelAccess::data(model).smiles_column);
+  detail::MoleculeTable table(data, options.input, detail::needs_of(model));
   const auto columns = find_targets(table, model.targets(), options.target_columns);
   const detail::Records records = table.read_all();
   std::vector<Index> rows(records.size());
   std::iota(rows.begin(), rows.end(), 0);
 
-  std::vector<Prediction> predictions = detail::predict_rows(predictor, table, records, rows);
+  detail::ParsedRows parsed =
+      parse_rows(table, records, predictor.parse_options(), detail::Surplus::kRefuse);
+  parsed.take_results(predictor.predict_molecules(parsed.molecules));
+  const std::vector<Prediction>& predictions = parsed.results;
+
   detail::FailureLog failures(table);
   std::vector<Index> predicted;
   for (const Index row : rows) {
-    Prediction& prediction = predictions[row];
-    if (prediction.ok()) prediction.error = table.surplus(records, row);
+    const Prediction& prediction = predictions[row];
     prediction.ok() ? predicted.push_back(row) : failures.add(records, row, prediction.error);
   }
   if (predicted.empty()) detail::fail<FileError>("{}: no row holds a molecule", table.name());

@@ -78,7 +78,7 @@ Index only_target_column(const MoleculeTable& table, const Records& records,
                          std::span<const Index> rows, std::optional<Index> splits_column) {
   std::vector<Index> candidates;
   for (Index column = 0; column < std::ssize(table.columns()); ++column) {
-    if (column != table.smiles_column() && column != splits_column &&
+    if (column != table.molecule_column() && column != splits_column &&
         could_be_target(LabelColumn(table, records, column).census(rows))) {
       candidates.push_back(column);
     }
@@ -90,8 +90,11 @@ Index only_target_column(const MoleculeTable& table, const Records& records,
         "{}: no column holds numbers or classes to learn; name one with --target-columns",
         table.name());
   }
+  std::vector<std::string> names(candidates.size());
+  std::ranges::transform(candidates, names.begin(),
+                         [&](Index column) { return table.column_name(column); });
   fail<FileError>("{}: {} columns could be targets: {}; choose with --target-columns", table.name(),
-                  candidates.size(), table.list_columns(candidates));
+                  candidates.size(), quoted_list(names));
 }
 
 LabelColumn::LabelColumn(const MoleculeTable& table, const Records& records, Index column)

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <limits>
-#include <numeric>
 
 #include "molweave/chem/detail/smiles_text.h"
 #include "molweave/core/detail/fail.h"
@@ -12,35 +11,60 @@
 namespace molweave::detail {
 
 MoleculeTable::MoleculeTable(const std::filesystem::path& path, const InputOptions& options,
-                             std::string_view usual_column)
+                             const TableNeeds& needs)
     : reader_(path, resembles_smiles), on_message_(options.on_message) {
+  const std::vector<std::string>& named = options.smiles_columns;
+  if (named.size() > 1)
+    fail<InvalidArgument>("{} SMILES columns were named; a model takes one", named.size());
+  const std::string_view wanted = named.empty() ? std::string_view() : named.front();
+  holds_structures() ? find_structures(wanted, needs) : find_smiles(wanted, needs.usual_column);
+}
+
+void MoleculeTable::find_structures(std::string_view wanted, const TableNeeds& needs) {
+  columns_ = reader_.fields();
+  const bool is_xyz = reader_.structure_format() == StructureFormat::kXyz;
+  if (!wanted.empty()) {
+    molecule_column_ = column(wanted);
+  } else if (is_xyz && needs.representation != Representation::kGeometry) {
+    const auto found = std::ranges::find_if(columns_, names_smiles);
+    if (found == columns_.end()) {
+      fail<FileError>(
+          "{}: XYZ has no bonds and this file no field of SMILES, so it serves only a model that "
+          "reads coordinates",
+          name());
+    }
+    molecule_column_ = found - columns_.begin();
+    say(fmt::format("{}: XYZ has no bonds, so molecules are read from the field {}", name(),
+                    in_quotes(*found)));
+  } else {
+    molecule_column_ = std::ssize(columns_);
+    format_ = is_xyz ? MoleculeFormat::kXyz : MoleculeFormat::kMolBlock;
+  }
+}
+
+void MoleculeTable::find_smiles(std::string_view wanted, std::string_view usual) {
   constexpr Index kSampleRows = 100;
-  const std::vector<std::string>& wanted = options.smiles_columns;
-  if (wanted.size() > 1)
-    fail<InvalidArgument>("{} SMILES columns were named; a model takes one", wanted.size());
   while (sample_.size() < kSampleRows && reader_.read_row(sample_)) {
   }
   if (sample_.size() == 0) fail<FileError>("{}: the file is empty", name());
 
   TableLayout layout;
   try {
-    layout = find_layout(sample_, {.wanted = wanted.empty() ? std::string_view() : wanted.front(),
-                                   .usual = usual_column,
-                                   .is_list = !delimiter()});
+    layout = find_layout(sample_, {.wanted = wanted, .usual = usual, .is_list = !delimiter()});
   } catch (const FileError& error) {
     fail<FileError>("{}: {}", name(), error.what());
   }
-  smiles_column_ = layout.smiles_column;
+  molecule_column_ = layout.smiles_column;
   layout.header_row ? take_header(*layout.header_row) : make_up_header();
   if (!wanted.empty()) {
-    smiles_column_ = column(wanted.front());
+    molecule_column_ = column(wanted);
   } else if (layout.found_by_content) {
-    say(fmt::format("{}: SMILES are in column {}", name(), smiles_column_ + 1));
+    say(fmt::format("{}: SMILES are in column {}", name(), molecule_column_ + 1));
   }
 }
 
 void MoleculeTable::take_header(Index row) {
-  for (Index column = 0; column < std::max(sample_.width(row), smiles_column_ + 1); ++column) {
+  for (Index column = 0; column < std::max(sample_.width(row), molecule_column_ + 1); ++column) {
     columns_.emplace_back(sample_.cell(row, column));
   }
   next_in_sample_ = row + 1;
@@ -52,11 +76,19 @@ void MoleculeTable::make_up_header() {
   for (Index row = 0; row < sample_.size(); ++row)
     width = std::max(width, used_width(sample_, row));
   for (Index column = 0; column < width; ++column) {
-    columns_.push_back(column == smiles_column_      ? "smiles"
+    columns_.push_back(column == molecule_column_    ? "smiles"
                        : !delimiter() && column == 1 ? "name"
                                                      : fmt::format("column_{}", column + 1));
   }
   if (delimiter()) say(fmt::format("{}: there is no header", name()));
+}
+
+bool MoleculeTable::gains_smiles() const {
+  return format_ == MoleculeFormat::kMolBlock && std::ranges::none_of(columns_, names_smiles);
+}
+
+std::string MoleculeTable::smiles_column_name() const {
+  return format_ == MoleculeFormat::kSmiles ? column_name(molecule_column_) : "";
 }
 
 std::string MoleculeTable::column_name(Index column) const {
@@ -80,17 +112,8 @@ std::optional<Index> MoleculeTable::find_column(std::string_view name) const {
 
 Index MoleculeTable::column(std::string_view name) const {
   if (const std::optional<Index> found = find_column(name)) return *found;
-  std::vector<Index> all(columns_.size());
-  std::iota(all.begin(), all.end(), 0);
   fail<FileError>("{}: no column is named {}; the columns are {}", this->name(), in_quotes(name),
-                  list_columns(all));
-}
-
-std::string MoleculeTable::list_columns(std::span<const Index> numbers) const {
-  std::string list;
-  for (const Index column : numbers)
-    list += (list.empty() ? "" : ", ") + in_quotes(column_name(column));
-  return list;
+                  quoted_list(columns_));
 }
 
 Records MoleculeTable::read(Index most_rows) {
@@ -118,11 +141,13 @@ Records MoleculeTable::read_all() {
 }
 
 std::string MoleculeTable::surplus(const Records& records, Index row) const {
-  const Index expected = std::ssize(columns_);
+  const Index expected = std::ssize(columns_) + (holds_structures() ? 1 : 0);
   if (records.width(row) <= expected) return {};
   const Index width = used_width(records, row);
   if (width <= expected) return {};
-  std::string message = fmt::format("{} cells for {} columns; left over:", width, expected);
+  std::string message = holds_structures()
+                            ? "fields that the first records lacked:"
+                            : fmt::format("{} cells for {} columns; left over:", width, expected);
   for (Index column = expected; column < width; ++column) {
     message.append(" \"").append(records.cell(row, column)).append("\"");
   }
@@ -130,6 +155,7 @@ std::string MoleculeTable::surplus(const Records& records, Index row) const {
 }
 
 std::string MoleculeTable::place(const Records& records, Index row, Index column) const {
+  if (column == std::ssize(columns_)) return fmt::format("{}:{}", name(), records.line(row));
   return fmt::format("{}:{}: column {}", name(), records.line(row), in_quotes(column_name(column)));
 }
 
@@ -140,7 +166,7 @@ void MoleculeTable::say(const std::string& message) const {
 void FailureLog::add(const Records& records, Index row, std::string_view error) {
   constexpr Index kMostTold = 5;
   if (++count_ <= kMostTold) {
-    table_.say(fmt::format("{}: {}", table_.place(records, row, table_.smiles_column()), error));
+    table_.say(fmt::format("{}: {}", table_.place(records, row, table_.molecule_column()), error));
   } else if (count_ == kMostTold + 1) {
     table_.say(fmt::format("{}: further rows that fail are only counted", table_.name()));
   }

@@ -5,23 +5,37 @@
 #include <optional>
 #include <span>
 
+#include "molweave/chem/parse.h"
 #include "molweave/io/detail/table_reader.h"
 #include "molweave/pipeline/input.h"
 
 namespace molweave::detail {
 
-/// Finds the header and the SMILES column, then streams the rows below. Throws FileError.
+struct TableNeeds {
+  Representation representation = Representation::kBonds;
+  /// Taken for the SMILES if the table has it and the options name no other.
+  std::string_view usual_column;
+};
+
+/// Finds the header and the molecules, then streams the rows below. Throws FileError.
 class MoleculeTable {
  public:
-  /// `usual_column` is taken for the SMILES if the table has it and `options` name no other.
   MoleculeTable(const std::filesystem::path& path, const InputOptions& options,
-                std::string_view usual_column = {});
+                const TableNeeds& needs = {});
 
   const std::string& name() const { return reader_.name(); }
   std::optional<char> delimiter() const { return reader_.delimiter(); }
   /// As typed. A table without a header gets made-up names.
   const std::vector<std::string>& columns() const { return columns_; }
-  Index smiles_column() const { return smiles_column_; }
+  /// Structures come in a cell past the last column.
+  Index molecule_column() const { return molecule_column_; }
+  MoleculeFormat format() const { return format_; }
+  /// Whether the file is SD or XYZ, even if its molecules are read from a field of SMILES.
+  bool holds_structures() const { return reader_.structure_format().has_value(); }
+  /// Whether output should show the molecules, which no column does.
+  bool gains_smiles() const;
+  /// The name of the column of SMILES; empty for structures.
+  std::string smiles_column_name() const;
 
   /// The column's name without padding.
   std::string column_name(Index column) const;
@@ -29,8 +43,6 @@ class MoleculeTable {
   std::optional<Index> find_column(std::string_view name) const;
   /// Throws, listing the columns, if there is none.
   Index column(std::string_view name) const;
-  /// Such as `"a", "b"`.
-  std::string list_columns(std::span<const Index> numbers) const;
 
   /// Up to `most_rows` further rows; none at the end.
   Records read(Index most_rows);
@@ -45,6 +57,8 @@ class MoleculeTable {
   void say(const std::string& message) const;
 
  private:
+  void find_smiles(std::string_view wanted, std::string_view usual);
+  void find_structures(std::string_view wanted, const TableNeeds& needs);
   void take_header(Index row);
   void make_up_header();
 
@@ -53,7 +67,8 @@ class MoleculeTable {
   Records sample_;  // The first rows, read to find the layout.
   Index next_in_sample_ = 0;
   std::vector<std::string> columns_;
-  Index smiles_column_ = 0;
+  Index molecule_column_ = 0;
+  MoleculeFormat format_ = MoleculeFormat::kSmiles;
 };
 
 /// Tells of the first few rows that failed, and counts them all.

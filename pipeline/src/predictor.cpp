@@ -1,78 +1,107 @@
 #include "molweave/pipeline/predictor.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "model_access.h"
-#include "molweave/chem/features.h"
 #include "molweave/core/detail/fail.h"
 #include "molweave/core/detail/parallel.h"
 #include "molweave/models/detail/ensemble.h"
-#include "parse_cell.h"
+#include "molweave/models/detail/pieces.h"
+#include "molweave/models/recipe.h"
+#include "parse_rows.h"
 
 namespace molweave {
 namespace {
 
-// A SMILES has about as many letters as its molecule has edges, so this bounds a block's
-// activations before anything is parsed. About 45 drug-like molecules stay near the L2 cache.
-constexpr std::size_t kLettersPerBlock = 2048;
-
-std::vector<Index> block_bounds(std::span<const std::string_view> smiles) {
-  std::vector<Index> bounds = {0};
-  std::size_t letters = 0;
-  for (Index i = 0; i < std::ssize(smiles); ++i) {
-    letters += smiles[i].size() + 1;
-    if (letters >= kLettersPerBlock || i + 1 == std::ssize(smiles)) {
-      bounds.push_back(i + 1);
-      letters = 0;
-    }
+std::string unfit(const Molecule& molecule, Representation representation) {
+  const std::size_t atoms = molecule.atoms.size();
+  if (atoms == 0) return "the molecule has no atoms";
+  if ((representation == Representation::kGeometry && molecule.positions.size() != atoms) ||
+      (representation == Representation::kPairs && molecule.partial_charges.size() != atoms)) {
+    return "the molecule was not parsed with the Predictor's parse_options()";
   }
-  return bounds;
+  return {};
+}
+
+// The vector of such an element has never been trained.
+std::string caution(const Molecule& molecule, const std::set<int>& trained) {
+  if (trained.empty()) return {};
+  for (const Atom& atom : molecule.atoms) {
+    if (!trained.contains(atom.element))
+      return "no training molecule had " + element_symbol(atom.element);
+  }
+  return {};
+}
+
+std::vector<Prediction> compute(const detail::ModelData& model, std::span<const Molecule> molecules,
+                                const std::function<Tensor(const GraphBatch&)>& network) {
+  const BatchOptions batching = detail::batch_options(model.architecture.options);
+  std::vector<Prediction> results(molecules.size());
+  std::vector<Index> rows;
+  std::vector<Index> atom_counts;
+  for (Index row = 0; row < std::ssize(molecules); ++row) {
+    results[row].error = unfit(molecules[row], batching.representation);
+    if (!results[row].ok()) continue;
+    rows.push_back(row);
+    atom_counts.push_back(std::ssize(molecules[row].atoms));
+  }
+  const std::vector<Index> bounds =
+      piece_bounds(model.architecture.options, atom_counts, detail::Purpose::kPrediction);
+  detail::parallel_tasks(std::ssize(bounds) - 1, [&](Index piece) {
+    const auto own = std::span(rows).subspan(bounds[piece], bounds[piece + 1] - bounds[piece]);
+    const Tensor outputs = network(make_batch(molecules, own, batching));
+    const Index width = outputs.dim(1);
+    for (std::size_t i = 0; i < own.size(); ++i) {
+      const std::span<const float> values = outputs.values<float>().subspan(i * width, width);
+      if (std::ranges::all_of(values, [](float value) { return std::isfinite(value); })) {
+        results[own[i]] = {.values = {values.begin(), values.end()},
+                           .warning = caution(molecules[own[i]], model.elements)};
+      } else {
+        results[own[i]].error = "the prediction is not a finite number";
+      }
+    }
+  });
+  return results;
 }
 
 }  // namespace
 
-Predictor::Predictor(Model model, const PredictorOptions& options)
-    : model_(std::move(model)), limits_(options.limits) {
+Predictor::Predictor(Model model, const PredictorOptions& options) : model_(std::move(model)) {
   constexpr Index kMostMb = Index{1} << 20;
   if (options.cache_mb < 0 || options.cache_mb > kMostMb) {
     detail::fail<InvalidArgument>("Predictor: cache_mb is {}; expected 0 to {}", options.cache_mb,
                                   kMostMb);
   }
   const detail::ModelData& data = detail::ModelAccess::data(model_);
+  parse_options_ = {.representation = representation_of(data.architecture.options.model),
+                    .limits = options.limits};
   ensemble_ =
       std::make_shared<detail::Ensemble>(data.architecture, data.members, options.cache_mb << 20);
 }
 
-void Predictor::predict_block(std::span<const std::string_view> smiles,
-                              std::span<Prediction> out) const {
-  std::vector<Molecule> molecules(smiles.size());  // One that fails stays empty.
-  for (std::size_t i = 0; i < smiles.size(); ++i) {
-    ParsedSmiles parsed = detail::parse_cell(smiles[i], limits_);
-    molecules[i] = std::move(parsed.molecule);
-    out[i].error = std::move(parsed.error);
-  }
-  const Tensor outputs = ensemble_->predict(make_batch(molecules));
-  const Index width = outputs.dim(1);
-  for (std::size_t i = 0; i < smiles.size(); ++i) {
-    if (!out[i].ok()) continue;
-    const std::span<const float> values = outputs.values<float>().subspan(i * width, width);
-    if (std::ranges::all_of(values, [](float value) { return std::isfinite(value); })) {
-      out[i].values.assign(values.begin(), values.end());
-    } else {
-      out[i].error = "the prediction is not a finite number";
-    }
-  }
+std::vector<Prediction> Predictor::predict_molecules(std::span<const Molecule> molecules) const {
+  return compute(detail::ModelAccess::data(model_), molecules,
+                 [&](const GraphBatch& graph) { return ensemble_->predict(graph); });
 }
 
+std::vector<Prediction> Predictor::fingerprint(std::span<const Molecule> molecules) const {
+  return compute(detail::ModelAccess::data(model_), molecules,
+                 [&](const GraphBatch& graph) { return ensemble_->vectors(graph); });
+}
+
+Index Predictor::fingerprint_size() const { return ensemble_->vector_width(); }
+
+// In blocks, so that only a few molecules exist at a time.
 std::vector<Prediction> Predictor::predict(std::span<const std::string_view> smiles) const {
+  constexpr Index kBlock = 64;
   std::vector<Prediction> predictions(smiles.size());
-  const std::vector<Index> bounds = block_bounds(smiles);
-  detail::parallel_for(std::ssize(bounds) - 1, 1, [&](Index begin, Index end) {
-    for (Index block = begin; block < end; ++block) {
-      const Index size = bounds[block + 1] - bounds[block];
-      predict_block(smiles.subspan(bounds[block], size),
-                    std::span(predictions).subspan(bounds[block], size));
-    }
+  detail::parallel_tasks((std::ssize(smiles) + kBlock - 1) / kBlock, [&](Index block) {
+    const auto rest = smiles.subspan(block * kBlock);
+    detail::ParsedRows parsed =
+        detail::parse_texts(rest.first(std::min(kBlock, std::ssize(rest))), parse_options_);
+    parsed.take_results(predict_molecules(parsed.molecules));
+    std::ranges::move(parsed.results, predictions.begin() + block * kBlock);
   });
   return predictions;
 }
@@ -82,9 +111,7 @@ std::vector<Prediction> Predictor::predict(const std::vector<std::string>& smile
 }
 
 Prediction Predictor::predict_one(std::string_view smiles) const {
-  Prediction prediction;
-  predict_block({&smiles, 1}, {&prediction, 1});
-  return prediction;
+  return std::move(predict(std::span(&smiles, 1)).front());
 }
 
 }  // namespace molweave

@@ -15,14 +15,6 @@ TaskScore score(const Target& target, std::span<const double> outputs,
 
 }  // namespace
 
-std::vector<Prediction> predict_rows(const Predictor& predictor, const MoleculeTable& table,
-                                     const Records& records, std::span<const Index> rows) {
-  std::vector<std::string_view> smiles;
-  smiles.reserve(rows.size());
-  for (const Index row : rows) smiles.push_back(records.cell(row, table.smiles_column()));
-  return predictor.predict(smiles);
-}
-
 Scores score_predictions(std::span<const Target> targets, std::span<const Prediction> predictions,
                          std::span<const Index> rows, std::span<const double> labels) {
   std::vector<TaskScore> scores;

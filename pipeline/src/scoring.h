@@ -1,15 +1,10 @@
 // Scores a model's predictions, target by target.
 #pragma once
 
-#include "molecule_table.h"
 #include "molweave/pipeline/predictor.h"
 #include "molweave/train/metrics.h"
 
 namespace molweave::detail {
-
-/// The predictions for the SMILES in `rows`.
-std::vector<Prediction> predict_rows(const Predictor& predictor, const MoleculeTable& table,
-                                     const Records& records, std::span<const Index> rows);
 
 /// predictions[i] is for rows[i] of `labels`, which is [rows, targets]. Failed ones are left out.
 Scores score_predictions(std::span<const Target> targets, std::span<const Prediction> predictions,

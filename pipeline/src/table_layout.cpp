@@ -7,7 +7,7 @@
 #include <span>
 
 #include "molweave/chem/detail/smiles_text.h"
-#include "molweave/chem/smiles.h"
+#include "molweave/chem/parse.h"
 #include "molweave/core/detail/fail.h"
 #include "molweave/io/detail/cell_text.h"
 
@@ -68,10 +68,9 @@ class LayoutSearch {
   }
 
   std::string list_cells(Index row, std::span<const Index> columns) const {
-    std::string list;
-    for (const Index column : columns)
-      list += (list.empty() ? "" : ", ") + in_quotes(cell(row, column));
-    return list;
+    std::vector<std::string> cells;
+    for (const Index column : columns) cells.emplace_back(cell(row, column));
+    return quoted_list(cells);
   }
 
  private:
@@ -84,7 +83,7 @@ class LayoutSearch {
     Index atoms = 0;
     for (Index row = first_row; row < sample_.size() && atoms < enough; ++row) {
       if (resembles_smiles(cell(row, column)))
-        atoms += std::ssize(parse_smiles(cell(row, column)).molecule.atoms);
+        atoms += std::ssize(parse_molecule(cell(row, column)).molecule.atoms);
     }
     return atoms;
   }

@@ -19,7 +19,7 @@ using detail::TrainingSet;
 void check_options(const TrainOptions& options) {
   constexpr Index kMostMembers = 256;
   detail::check_options(options.network);
-  detail::check_schedule(options.schedule);
+  detail::check_schedule(options.schedule.fitted_to(1));
   if (options.ensemble_size < 1 || options.ensemble_size > kMostMembers) {
     detail::fail<InvalidArgument>("the ensemble size is {}; expected 1 to {}",
                                   options.ensemble_size, kMostMembers);
@@ -54,23 +54,25 @@ class Round {
         options_(options),
         number_(number),
         train_rows_(number == 0 ? set.split().train : set.usable_rows()),
-        architecture_{kAtomFeatures, kBondFeatures, options.network, set.targets(train_rows_)},
-        labels_(set.labels(architecture_.targets)) {}
+        schedule_(options.schedule.fitted_to(std::ssize(set.split().train))),
+        batching_(detail::batch_options(options.network)),
+        architecture_(detail::architecture_for(options.network, set.targets(train_rows_))),
+        labels_(set.labels(architecture_.targets)) {
+    if (has_geometry()) fit_element_offsets(architecture_.targets, examples(), train_rows_);
+  }
 
   std::span<const Target> targets() const { return architecture_.targets; }
 
   // Member i stops after epochs[i] if that is given, and else at its best, which is appended.
   Model train(std::vector<Index>& epochs) const {
-    const detail::Examples examples{
-        .graphs = [&](std::span<const Index> rows) { return make_batch(set_.molecules(), rows); },
-        .labels = labels_};
     detail::ModelData model{
         .architecture = architecture_,
-        .featurization = detail::current_featurization(),
-        .smiles_column = set_.table().column_name(set_.table().smiles_column())};
+        .featurization = detail::current_featurization(batching_.representation),
+        .smiles_column = set_.table().smiles_column_name(),
+        .elements = has_geometry() ? elements() : std::set<int>()};
     for (Index member = 0; member < options_.ensemble_size; ++member) {
       detail::FitJob job{.train_rows = train_rows_,
-                         .schedule = options_.schedule,
+                         .schedule = schedule_,
                          .key = RandomKey(options_.seed).derive("member").derive(member)};
       if (member < std::ssize(epochs)) {
         job.stop_after = epochs[member];
@@ -78,7 +80,7 @@ class Round {
         job.validation_rows = set_.split().validation;
       }
       job.on_step = [&](const detail::FitProgress& step) { report(member, job, step); };
-      detail::Fitted fitted = detail::fit(architecture_, examples, job);
+      detail::Fitted fitted = detail::fit(architecture_, examples(), job);
       model.members.push_back(std::move(fitted.parameters));
       if (!job.stop_after) epochs.push_back(fitted.epoch);
     }
@@ -87,13 +89,32 @@ class Round {
   }
 
   Scores score(const Model& model, std::span<const Index> rows) const {
-    const Predictor predictor(model, {.cache_mb = 0, .limits = options_.limits});
+    std::vector<Molecule> molecules;
+    for (const Index row : rows) molecules.push_back(set_.molecules()[row]);
     return detail::score_predictions(
-        targets(), detail::predict_rows(predictor, set_.table(), set_.records(), rows), rows,
-        labels_);
+        targets(), Predictor(model, {.cache_mb = 0}).predict_molecules(molecules), rows, labels_);
   }
 
  private:
+  bool has_geometry() const { return batching_.representation == Representation::kGeometry; }
+
+  detail::Examples examples() const {
+    return {.graphs =
+                [this](std::span<const Index> rows) {
+                  return make_batch(set_.molecules(), rows, batching_);
+                },
+            .atom_count = [this](Index row) { return std::ssize(set_.molecules()[row].atoms); },
+            .labels = labels_};
+  }
+
+  std::set<int> elements() const {
+    std::set<int> found;
+    for (const Index row : train_rows_) {
+      for (const Atom& atom : set_.molecules()[row].atoms) found.insert(atom.element);
+    }
+    return found;
+  }
+
   void report(Index member, const detail::FitJob& job, const detail::FitProgress& step) const {
     if (!options_.on_progress) return;
     const Index networks = options_.ensemble_size * (options_.train_on_all ? 2 : 1);
@@ -104,13 +125,14 @@ class Round {
                           .network = finished + 1,
                           .networks = networks,
                           .epoch = static_cast<Index>(std::ceil(step.epochs_done)),
+                          .epochs = job.stop_after.value_or(schedule_.epochs),
                           .loss = step.loss,
                           .validation_loss = step.validation_loss});
   }
 
   // No dates, paths or test scores: the same rows and seed give the same file.
   std::map<std::string, std::string> record(std::span<const Index> epochs) const {
-    const Schedule& schedule = options_.schedule;
+    const Schedule& schedule = schedule_;
     std::string kept;
     for (const Index epoch : epochs) kept += fmt::format("{}{}", kept.empty() ? "" : ", ", epoch);
     return {{"molweave_version", std::string(version())},
@@ -119,6 +141,11 @@ class Round {
             {"epochs", std::to_string(schedule.epochs)},
             {"kept_epochs", kept},
             {"batch_size", std::to_string(schedule.batch_size)},
+            {"optimizer", std::string(to_string(schedule.optimizer))},
+            {"loss", std::string(to_string(schedule.loss))},
+            {"decay", std::string(to_string(schedule.decay))},
+            {"weight_decay", fmt::format("{}", schedule.weight_decay)},
+            {"clip_norm", fmt::format("{}", schedule.clip_norm)},
             {"warmup_epochs", fmt::format("{}", schedule.warmup_epochs)},
             {"learning_rates", fmt::format("{}, {}, {}", schedule.initial_rate, schedule.peak_rate,
                                            schedule.final_rate)}};
@@ -128,11 +155,19 @@ class Round {
   const TrainOptions& options_;
   Index number_;
   std::span<const Index> train_rows_;
+  Schedule schedule_;
+  BatchOptions batching_;
   detail::Architecture architecture_;
   std::vector<double> labels_;
 };
 
 }  // namespace
+
+void TrainOptions::use_model(std::string_view model) {
+  const Recipe recipe = default_recipe(model);
+  network = recipe.network;
+  schedule = recipe.schedule;
+}
 
 TrainResult train(const std::filesystem::path& data, const TrainOptions& options) {
   check_options(options);

@@ -2,18 +2,20 @@
 
 #include "labels.h"
 #include "molweave/core/detail/fail.h"
-#include "molweave/core/detail/parallel.h"
-#include "parse_cell.h"
+#include "molweave/io/detail/cell_text.h"
+#include "molweave/models/recipe.h"
 
 namespace molweave::detail {
 
 TrainingSet::TrainingSet(const std::filesystem::path& path, const TrainOptions& options)
-    : table_(path, options.input), records_(table_.read_all()), task_type_(options.task_type) {
+    : table_(path, options.input, {representation_of(options.network.model)}),
+      records_(table_.read_all()),
+      task_type_(options.task_type) {
   std::optional<Index> splits_column;
   if (!options.splits_column.empty()) splits_column = table_.column(options.splits_column);
   for (const std::string& name : options.target_columns)
     target_columns_.push_back(table_.column(name));
-  parse(options.limits);
+  parse({.representation = representation_of(options.network.model), .limits = options.limits});
   if (target_columns_.empty()) {
     target_columns_ = {only_target_column(table_, records_, usable_, splits_column)};
   }
@@ -24,19 +26,16 @@ TrainingSet::TrainingSet(const std::filesystem::path& path, const TrainOptions& 
     fail<FileError>("{}: no labelled rows are left to train on", table_.name());
 }
 
-void TrainingSet::parse(const MoleculeLimits& limits) {
-  molecules_.resize(records_.size());
-  std::vector<std::string> errors(records_.size());
-  parallel_for(records_.size(), 8, [&](Index begin, Index end) {
-    for (Index row = begin; row < end; ++row) {
-      ParsedSmiles parsed = parse_cell(records_.cell(row, table_.smiles_column()), limits);
-      molecules_[row] = std::move(parsed.molecule);
-      errors[row] = parsed.ok() ? table_.surplus(records_, row) : parsed.error;
-    }
-  });
+void TrainingSet::parse(const ParseOptions& options) {
+  if (options.representation == Representation::kGeometry &&
+      table_.format() == MoleculeFormat::kSmiles) {
+    table_.say(fmt::format("making a conformer for each of {} molecules", records_.size()));
+  }
+  parsed_ = parse_rows(table_, records_, options, Surplus::kRefuse);
   FailureLog failures(table_);
   for (Index row = 0; row < records_.size(); ++row) {
-    errors[row].empty() ? usable_.push_back(row) : failures.add(records_, row, errors[row]);
+    const Prediction& result = parsed_.results[row];
+    result.ok() ? usable_.push_back(row) : failures.add(records_, row, result.error);
   }
   failed_ = failures.count();
   if (usable_.empty()) fail<FileError>("{}: no row holds a molecule", table_.name());
@@ -44,7 +43,7 @@ void TrainingSet::parse(const MoleculeLimits& limits) {
 
 void TrainingSet::check_targets(std::optional<Index> splits_column) const {
   for (const Index column : target_columns_) {
-    if (column == table_.smiles_column() || column == splits_column ||
+    if (column == table_.molecule_column() || column == splits_column ||
         std::ranges::count(target_columns_, column) > 1) {
       fail<InvalidArgument>("column {} is given two roles, or named twice as a target",
                             in_quotes(table_.column_name(column)));
@@ -76,11 +75,22 @@ void TrainingSet::split_by_column(Index column) {
 }
 
 void TrainingSet::split_by_structure(const TrainOptions& options) {
-  std::vector<std::string_view> smiles;
-  for (const Index row : usable_)
-    smiles.push_back(trimmed(records_.cell(row, table_.smiles_column())));
-  split_ = split_molecules(smiles, options.split, RandomKey(options.seed).derive("split"),
-                           options.limits);
+  const MoleculeFormat format = table_.format();
+  if (format == MoleculeFormat::kXyz && options.split.method == SplitMethod::kScaffold) {
+    fail<InvalidArgument>("{}: XYZ has no bonds, so no scaffolds; split at random, or by a column",
+                          table_.name());
+  }
+  std::vector<std::string_view> names;
+  for (const Index row : usable_) {
+    std::string_view text = records_.cell(row, table_.molecule_column());
+    // Frames are the same if their atoms' lines are.
+    if (format == MoleculeFormat::kXyz) text.remove_prefix(text.find('\n', text.find('\n') + 1));
+    names.push_back(format == MoleculeFormat::kMolBlock ? parsed_.smiles[row] : trimmed(text));
+  }
+  const RandomKey key = RandomKey(options.seed).derive("split");
+  split_ = format == MoleculeFormat::kXyz
+               ? split_groups(names, options.split, key)
+               : split_molecules(names, options.split, key, options.limits);
   for (std::vector<Index>* set : {&split_.train, &split_.validation, &split_.test}) {
     for (Index& row : *set) row = usable_[row];
   }

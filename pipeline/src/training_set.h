@@ -1,8 +1,8 @@
 // A table, read, parsed and split for training.
 #pragma once
 
-#include "molecule_table.h"
 #include "molweave/pipeline/train.h"
+#include "parse_rows.h"
 
 namespace molweave::detail {
 
@@ -14,7 +14,7 @@ class TrainingSet {
   const MoleculeTable& table() const { return table_; }
   const Records& records() const { return records_; }
   /// Empty for a row that failed.
-  std::span<const Molecule> molecules() const { return molecules_; }
+  std::span<const Molecule> molecules() const { return parsed_.molecules; }
   /// The rows with a molecule and at least one label.
   std::span<const Index> usable_rows() const { return usable_; }
   const Split& split() const { return split_; }
@@ -26,7 +26,7 @@ class TrainingSet {
   std::vector<double> labels(std::span<const Target> targets) const;
 
  private:
-  void parse(const MoleculeLimits& limits);
+  void parse(const ParseOptions& options);
   void check_targets(std::optional<Index> splits_column) const;
   void drop_unlabelled();
   void split_by_column(Index column);
@@ -35,7 +35,7 @@ class TrainingSet {
   MoleculeTable table_;
   Records records_;
   std::optional<TaskType> task_type_;
-  std::vector<Molecule> molecules_;
+  ParsedRows parsed_;
   std::vector<Index> usable_;
   Index failed_ = 0;
   std::vector<Index> target_columns_;

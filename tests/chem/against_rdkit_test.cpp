@@ -45,7 +45,7 @@ Smiles those_failing(const Smiles& smiles, const Test& passes) {
 }
 
 bool stages_change_nothing(const std::string& smiles) {
-  return parse_smiles(smiles).molecule == by_default_parse(smiles);
+  return parse_molecule(smiles).molecule == by_default_parse(smiles);
 }
 
 TEST(StagedParse, EqualsTheDefaultParse) {
@@ -94,7 +94,7 @@ std::vector<std::vector<int>> bag_of_bonds(const Molecule& molecule) {
 
 bool all_spellings_agree(const std::string& smiles) {
   const std::unique_ptr<RDKit::RWMol> molecule(RDKit::SmilesToMol(smiles));
-  const auto expected = bag_of_bonds(parse_smiles(smiles).molecule);
+  const auto expected = bag_of_bonds(parse_molecule(smiles).molecule);
   for (Index seed = 0; seed < 8; ++seed) {
     const std::vector<Index> order = random_permutation(RandomKey(seed), molecule->getNumAtoms());
     const std::unique_ptr<RDKit::ROMol> shuffled(
@@ -102,7 +102,7 @@ bool all_spellings_agree(const std::string& smiles) {
     const std::string spelling =
         RDKit::MolToSmiles(*shuffled, /*doIsomericSmiles=*/true,
                            /*doKekule=*/false, /*rootedAtAtom=*/-1, /*canonical=*/false);
-    if (bag_of_bonds(parse_smiles(spelling).molecule) != expected) return false;
+    if (bag_of_bonds(parse_molecule(spelling).molecule) != expected) return false;
   }
   return true;
 }

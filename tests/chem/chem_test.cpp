@@ -1,7 +1,7 @@
 #include <set>
 
 #include "molweave/chem/features.h"
-#include "molweave/chem/smiles.h"
+#include "molweave/chem/parse.h"
 #include "molweave/chem/split.h"
 #include "support/molecules.h"
 #include "support/tensors.h"
@@ -26,7 +26,7 @@ GraphBatch graph_of(const Smiles& smiles) { return make_batch(parse_molecules(sm
 
 std::vector<Chirality> centres(const std::string& smiles) {
   std::vector<Chirality> labels;
-  for (const Atom& atom : parse_smiles(smiles).molecule.atoms) {
+  for (const Atom& atom : parse_molecule(smiles).molecule.atoms) {
     if (atom.chirality != Chirality::kNone) labels.push_back(atom.chirality);
   }
   return labels;
@@ -72,8 +72,8 @@ TEST(Chirality, IsTheCipLabel) {
 }
 
 TEST(Chirality, IgnoresAtomMaps) {
-  EXPECT_EQ(parse_smiles("[CH3][C@H]([CH2:9]C)CCC").molecule,
-            parse_smiles("C[C@H](CC)CCC").molecule);
+  EXPECT_EQ(parse_molecule("[CH3][C@H]([CH2:9]C)CCC").molecule,
+            parse_molecule("C[C@H](CC)CCC").molecule);
 }
 
 TEST(Chirality, TellsCisRingsFromTrans) {
@@ -111,18 +111,21 @@ TEST(ParseSmiles, SaysWhatIsWrong) {
       {"c1cccc1", "kekulize"},
       {"CC |bad|", "CXSMILES"}};
   for (const auto& [smiles, cause] : cases)
-    EXPECT_THAT(parse_smiles(smiles).error, HasSubstr(cause)) << smiles;
+    EXPECT_THAT(parse_molecule(smiles).error, HasSubstr(cause)) << smiles;
   EXPECT_FAILS(parse_molecules(Smiles{"C", "C1"}), InvalidArgument,
-               "smiles[1] = \"C1\": unclosed ring");
+               "texts[1] = \"C1\": unclosed ring");
 }
 
 TEST(ParseSmiles, KeepsToItsLimits) {
-  EXPECT_EQ(parse_smiles("C1" + std::string(60'000, 'C') + "1").error,
+  EXPECT_EQ(parse_molecule("C1" + std::string(60'000, 'C') + "1").error,
             "60001 atoms, over the limit of 2000");
-  EXPECT_EQ(parse_smiles("CCCC", {.smiles_bytes = 3}).error, "4 characters, over the limit of 3");
-  EXPECT_EQ(parse_smiles("C1CC1.C1CC1", {.rings = 1}).error, "2 rings, over the limit of 1");
-  EXPECT_EQ(parse_smiles("C.C.C", {.fragments = 2}).error, "3 fragments, over the limit of 2");
-  EXPECT_TRUE(parse_smiles("C1.C1", {.rings = 0, .fragments = 1}).ok());
+  EXPECT_EQ(parse_molecule("CCCC", {.limits = {.smiles_bytes = 3}}).error,
+            "4 characters, over the limit of 3");
+  EXPECT_EQ(parse_molecule("C1CC1.C1CC1", {.limits = {.rings = 1}}).error,
+            "2 rings, over the limit of 1");
+  EXPECT_EQ(parse_molecule("C.C.C", {.limits = {.fragments = 2}}).error,
+            "3 fragments, over the limit of 2");
+  EXPECT_TRUE(parse_molecule("C1.C1", {.limits = {.rings = 0, .fragments = 1}}).ok());
 }
 
 TEST(ParseSmiles, SurvivesMangledInput) {
@@ -133,7 +136,7 @@ TEST(ParseSmiles, SurvivesMangledInput) {
     for (const Id place : random_ids(1 + seed % 2, std::ssize(smiles), seed)) {
       smiles[place] = kLetters[RandomKey(seed).below(kLetters.size(), place)];
     }
-    const ParsedSmiles result = parse_smiles(smiles);
+    const ParsedMolecule result = parse_molecule(smiles);
     EXPECT_EQ(result.ok(), !result.molecule.atoms.empty()) << smiles;
     parsed += result.ok() ? 1 : 0;
   }

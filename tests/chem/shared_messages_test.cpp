@@ -1,4 +1,4 @@
-// The D-MPNN on real molecules: against its textbook form, and between its plans.
+// Graph layers on real molecules: against their textbook forms, and between their plans.
 #include "molweave/layers/detail/message_plan.h"
 #include "molweave/models/detail/ensemble.h"
 #include "molweave/molweave.h"
@@ -68,10 +68,82 @@ TEST_P(AtDepth, BothPlansGiveTheTextbooksValuesAndGradients) {
     const MessagePlan plan = plan_messages(graph, GetParam(), sharing);
     const std::vector<Tensor> actual = values_and_gradients(
         parameters,
-        [&](const Context& context) { return gather(layer(context, plan, 0), plan.atom_rows); });
+        [&](const Context& context) { return gather(layer(context, plan, 0), plan.atoms.rows); });
     for (std::size_t i = 0; i < expected.size(); ++i)
       EXPECT_THAT(actual[i], TensorNear(expected[i], 1e-11));
   }
+}
+
+TEST_P(AtDepth, SharedConvolutionsGiveTheTextbooksValuesAndGradients) {
+  const GraphBatch graph = make_batch(real_molecules(10));
+  const auto with_neighbours = [&](const Tensor& x) {
+    return x + segment_sum(gather(x, graph.edge_source()), graph.edge_target());
+  };
+  const Tensor root_degrees = sqrt(with_neighbours(full({graph.atom_count(), 1}, 1, DType::kF64)));
+  for (const Convolution kind : {Convolution::kGcn, Convolution::kGin}) {
+    Parameters parameters;
+    const GraphConvolutions layers(Scope(parameters, RandomKey(1)),
+                                   {kind, kAtomFeatures, 20, GetParam()});
+    parameters = in_f64(parameters);
+    const std::vector<Tensor> expected =
+        values_and_gradients(parameters, [&](const Context& context) {
+          Tensor h = cast(graph.atom_features(), DType::kF64);
+          for (Index step = 0; step < GetParam(); ++step) {
+            const auto weight = [&](const char* name) {
+              return context[*parameters.find(std::to_string(step) + name)];
+            };
+            h = kind == Convolution::kGin ? with_neighbours(h)
+                                          : with_neighbours(h / root_degrees) / root_degrees;
+            h = relu(matmul(h, weight(".message.weight")) + weight(".bias"));
+            if (kind == Convolution::kGin)
+              h = relu(matmul(h, weight(".update.weight")) + weight(".update.bias"));
+          }
+          return h;
+        });
+    const std::vector<Tensor> actual = values_and_gradients(
+        parameters, [&](const Context& context) { return layers(context, graph); });
+    for (std::size_t i = 0; i < expected.size(); ++i)
+      EXPECT_THAT(actual[i], TensorNear(expected[i], 1e-11));
+  }
+}
+
+TEST(Gat, WeighsAnAtomAndItsNeighboursByTheirScores) {
+  // Two atoms of one feature, 1 and 2, and a bond of 3; every weight is 1, but the target's is -2.
+  const GraphBatch graph(
+      {{2}, {0, 1}, {0}, {0, 1}, tensor<float>({1, 2}, {2, 1}), full({1, 1}, 3)});
+  Parameters parameters;
+  const Gat layer(Scope(parameters, RandomKey()), {1, 1, 1, 1, 1});
+  for (ParameterId id = 0; id < parameters.size(); ++id)
+    parameters[id] = full(parameters[id].shape(), 1, DType::kF64);
+  parameters[*parameters.find("0.target_attention")] = full({1, 1}, -2, DType::kF64);
+  const auto blend = [](double score_of_1, double score_of_2) {
+    return 1 + (std::exp(score_of_1) + 2 * std::exp(score_of_2)) /
+                   (std::exp(score_of_1) + std::exp(score_of_2));
+  };
+  EXPECT_THAT(layer(Context(parameters), graph),
+              TensorNear(tensor<double>({blend(-0.2, 3), blend(0, -0.4)}, {2, 1}), 1e-14));
+}
+
+TEST(SchNetInteraction, MatchesItsEquationOnDirectedLinks) {
+  Parameters parameters;
+  const SchNetInteraction layer(Scope(parameters, RandomKey()), {.width = 20, .gaussians = 5});
+  parameters = in_f64(parameters);
+  const auto dense = [&](const Tensor& x, const std::string& name) {
+    return matmul(x, parameters[*parameters.find(name + ".weight")]) +
+           parameters[*parameters.find(name + ".bias")];
+  };
+  const auto mlp = [&](const Tensor& x, const std::string& name) {
+    return dense(softplus(dense(x, name + ".0")) - std::log(2), name + ".1");
+  };
+  const Tensor atoms = noise({9, 20}, 1);
+  const Neighbours near = find_neighbours(noise({9, 3}, 2) * 2, Segments::uniform(1, 9), 3);
+  const ExpandedDistances distances = expand_distances(near.distances, {5, 3});
+  const Tensor filters = mlp(gather(distances.gaussians, near.pair), "filter") *
+                         gather(*distances.envelope, near.pair);
+  const Tensor sent =
+      matmul(gather(atoms, near.neighbour), parameters[*parameters.find("message.weight")]);
+  EXPECT_THAT(layer(Context(parameters), atoms, near, distances),
+              TensorNear(atoms + mlp(segment_sum(sent * filters, near.atom), "update"), 1e-13));
 }
 
 TEST_P(AtDepth, NoPlanCacheOrBatchChangesABitOfAPrediction) {

@@ -66,6 +66,22 @@ TEST_F(Program, TrainsPredictsEvaluatesAndInspects) {
             "classification");
 }
 
+TEST_F(Program, LetsFlagsInAnyOrderChangeAModelsDefaults) {
+  ASSERT_EQ(
+      run(train + "size -o m.mw --depth 1 --model gat --aggregation attention --optimizer shampoo")
+          .status,
+      0);
+  const auto model = nlohmann::json::parse(run("inspect m.mw --json").out);
+  EXPECT_EQ(model["architecture"]["depth"], 1);
+  EXPECT_EQ(model["architecture"]["attention_heads"], 4);
+  EXPECT_EQ(model["training"]["optimizer"], "shampoo");
+  EXPECT_THAT(run("fingerprint m.mw -", "CCO\n").out,
+              testing::ContainsRegex("^smiles,fp_0,.*,fp_15,status\nCCO,.*,ok"));
+  expect_refusal(train + "size -o m.mw --model gin --cutoff 4", 2, "the model gin has no cutoff");
+  expect_refusal(train + "size -o m.mw --model gat --attention-heads 3", 2, "do not divide");
+  expect_refusal("featurize toy.csv -o f.npz --counts", 2, "--features morgan");
+}
+
 TEST_F(Program, ReportsTheTestScoreThatEvaluateFinds) {
   const Outcome trained = run(train + "size has_n -o m.mw --splits-column set --json --quiet");
   EXPECT_EQ(trained.err, "");
@@ -102,7 +118,8 @@ TEST_F(Program, IgnoresRdkitsStereoSettingInTheEnvironment) {
 }
 
 TEST_F(Program, HasHelpWithExamples) {
-  for (const std::string command : {"", "train ", "predict ", "evaluate ", "inspect "}) {
+  for (const std::string command :
+       {"", "train ", "predict ", "evaluate ", "fingerprint ", "featurize ", "inspect "}) {
     const Outcome outcome = run(command + "--help");
     EXPECT_EQ(outcome.status, 0);
     EXPECT_THAT(outcome.out, HasSubstr("  molweave " + command));

@@ -17,6 +17,8 @@ struct Arguments {
   NamedTensors inputs;
   /// Integers, booleans and lists of integers, all as lists.
   std::map<std::string, std::vector<Index>> attributes;
+  std::map<std::string, double> reals;  // Every attribute that is a number.
+  std::map<std::string, std::string> words;
 
   const Tensor& operator[](const std::string& name) const { return inputs.at(name); }
 
@@ -33,6 +35,16 @@ struct Arguments {
 using Adapter = std::function<NamedTensors(const Arguments&)>;
 using Adapters = std::map<std::string, Adapter>;
 
+inline NamedTensors output(const Tensor& x) { return {{"output", x}}; }
+
+inline NamedTensors output(const SparseTensor& x, const std::string& prefix = "") {
+  return {{prefix + "indices", x.indices()},
+          {prefix + "values", x.values()},
+          {prefix + "dense_shape", tensor<Index>(x.dense_shape())}};
+}
+
 Adapters primitive_adapters();
+Adapters molecule_adapters();
+Adapters optimizer_adapters();
 
 }  // namespace molweave::conformance

@@ -21,6 +21,7 @@ std::optional<std::string_view> reason_to_skip(const Json& test) {
   constexpr std::string_view kInfinity =
       "the reference turns an infinite extreme into a finite one";
   static const std::map<std::string, std::string_view> kReasons = {
+      {"weave_gather/gaussian_underflow", "the reference gives NaN for large features"},
       {"segment_max/nan", kNan},
       {"segment_min/nan", kNan},
       {"unsorted_segment_max/nan", kNan},
@@ -53,7 +54,9 @@ Arguments arguments_of(const Json& test) {
   for (const auto& [name, json] : test.at("inputs").items())
     arguments.inputs[name] = tensor_from(json);
   for (const auto& [name, json] : test.at("attrs").items()) {
-    if (json.is_null()) continue;
+    if (json.is_string()) arguments.words[name] = json;
+    if (json.is_number()) arguments.reals[name] = json;
+    if (json.is_null() || json.is_string() || json.is_number_float()) continue;
     std::vector<Index>& values = arguments.attributes[name];
     for (const Json& value : json)
       values.push_back(value.is_boolean() ? Index{value.get<bool>()} : value.get<Index>());
@@ -147,7 +150,9 @@ std::string failure_of(const Json& test, const Adapters& adapters) {
 }
 
 int run(const std::filesystem::path& folder) {
-  const Adapters adapters = primitive_adapters();
+  Adapters adapters;
+  for (const auto some : {primitive_adapters, molecule_adapters, optimizer_adapters})
+    adapters.merge(some());
   std::set<std::filesystem::path> files;
   for (const auto& entry : std::filesystem::directory_iterator(folder)) {
     if (entry.path().extension() == ".jsonl") files.insert(entry.path());

@@ -4,14 +4,6 @@
 namespace molweave::conformance {
 namespace {
 
-NamedTensors output(const Tensor& x) { return {{"output", x}}; }
-
-NamedTensors output(const SparseTensor& x) {
-  return {{"indices", x.indices()},
-          {"values", x.values()},
-          {"dense_shape", tensor<Index>(x.dense_shape())}};
-}
-
 std::vector<Index> listed(const Tensor& x) {
   const Tensor wide = cast(x, DType::kI64);
   return {wide.values<Index>().begin(), wide.values<Index>().end()};

@@ -1,8 +1,10 @@
 #include <cmath>
 
 #include "molweave/layers/dense.h"
+#include "molweave/layers/distances.h"
 #include "molweave/layers/losses.h"
 #include "molweave/layers/readout.h"
+#include "molweave/layers/weave.h"
 #include "support/networks.h"
 #include "support/tensors.h"
 
@@ -74,14 +76,98 @@ TEST(Dropout, KeepsTheMeanAndActsOnlyInTraining) {
 }
 
 TEST(Readout, PoolsEachMoleculeAndKeepsAnEmptyLastOne) {
-  const Tensor atoms = tensor<float>({1, 3, 8}, {3, 1});
+  const Tensor atoms = tensor<float>({1, 3, -8}, {3, 1});
   const auto split = Segments::sorted({0, 0, 1}, 3);
-  EXPECT_THAT(Readout{Pooling::kSum}(atoms, split), TensorEq(tensor<float>({4, 8, 0}, {3, 1})));
-  EXPECT_THAT(Readout{Pooling::kMean}(atoms, split), TensorEq(tensor<float>({2, 8, 0}, {3, 1})));
-  const Readout quarter{Pooling::kScaledSum, 4};
-  EXPECT_THAT(quarter(atoms, split), TensorEq(tensor<float>({1, 2, 0}, {3, 1})));
-  EXPECT_THAT(Readout{Pooling::kMean}(atoms, Links{Segments::unsorted({2, 2, 0}, 3), split}),
-              TensorEq(tensor<float>({8, 1, 0}, {3, 1})));
+  const auto pooled = [&](Pooling pooling) {
+    Parameters parameters;
+    const Readout readout(Scope(parameters, RandomKey()), 1, {pooling, 4});
+    if (parameters.size() > 0) parameters[0] = full({1, 1}, std::log(3) / 2);  // Weights of 1 to 3.
+    const Context context(parameters);
+    const Tensor result = readout(context, atoms, split);
+    const Links shared{Segments::unsorted({2, 0, 1}, 3), split};
+    EXPECT_THAT(readout(context, tensor<float>({3, -8, 1}, {3, 1}), shared), TensorEq(result));
+    return reshape(result, {3});
+  };
+  EXPECT_THAT(pooled(Pooling::kSum), TensorEq(tensor<float>({4, -8, 0})));
+  EXPECT_THAT(pooled(Pooling::kMean), TensorEq(tensor<float>({2, -8, 0})));
+  EXPECT_THAT(pooled(Pooling::kScaledSum), TensorEq(tensor<float>({1, -2, 0})));
+  EXPECT_THAT(pooled(Pooling::kMax), TensorEq(tensor<float>({3, -8, 0})));
+  EXPECT_THAT(pooled(Pooling::kAttention), TensorNear(tensor<float>({2.5, -8, 0}), 1e-6));
+}
+
+TEST(BatchNorm, TrainsOnTheBatchAndPredictsFromRunningStatistics) {
+  Parameters parameters;
+  const BatchNorm norm(Scope(parameters, RandomKey()), {.width = 1, .epsilon = 5, .rate = 0.5});
+  parameters = in_f64(parameters);
+  Tape tape;
+  const Context training(parameters, tape, RandomKey());
+  EXPECT_THAT(norm(training, tensor<double>({2, 6}, {2, 1})),
+              TensorNear(tensor<double>({-2.0 / 3, 2.0 / 3}, {2, 1}), 1e-15));
+  const Context untaped = [&] {
+    Tape ended;
+    return Context(parameters, ended, RandomKey());
+  }();
+  EXPECT_TRUE(
+      gradient_matches([&](const Tensor& x) { return norm(untaped, x); }, noise({5, 1}, 0)));
+  training.store_statistics(parameters);  // Half way from 0 and 1 to 4 and 4.
+  EXPECT_THAT(norm(Context(parameters), tensor<double>({3}, {1, 1})),
+              TensorNear(full({1, 1}, 1 / std::sqrt(7.5), DType::kF64), 1e-15));
+  EXPECT_FAILS(norm(training, zeros({2, 2})), ShapeError, "[rows, 1]");
+}
+
+TEST(GaussianHistogram, PutsAFeatureOfAnySizeInTheOutermostBin) {
+  const Tensor far = tensor<float>({50, -50, 3e38F, -1e9F}, {4, 1});
+  Tensor expected = zeros({4, kHistogramBins});
+  for (const Index place : {10, 11, 32, 33}) expected.mutable_values<float>()[place] = 1;
+  EXPECT_THAT(gaussian_histogram(far), TensorEq(expected));
+  EXPECT_THAT(gradient_of(gaussian_histogram, far), TensorEq(zeros({4, 1})));
+}
+
+TEST(ExpandDistances, GivesGaussiansAndAnEnvelopeThatEndsAtTheCutoff) {
+  const ExpandedDistances expanded =
+      expand_distances(tensor<double>({0, 2, 4, 90}), {.gaussians = 3, .cutoff = 4});
+  const double one = std::exp(-0.5);
+  const double two = std::exp(-2);
+  EXPECT_THAT(
+      expanded.gaussians,
+      TensorNear(tensor<double>({1, one, two, one, 1, one, two, one, 1, 0, 0, 0}, {4, 3}), 1e-11));
+  EXPECT_THAT(*expanded.envelope, TensorNear(tensor<double>({1, 0.5, 0, 0}, {4, 1}), 1e-15));
+  EXPECT_FAILS(expand_distances(zeros({1}), {.gaussians = 1}), InvalidArgument, "1 gaussians");
+}
+
+TEST(Initializers, HaveTheirRangesAndSpreads) {
+  const auto drawn = [](const Initializer& initializer, const Shape& shape) {
+    const Tensor x = initializer(RandomKey(3), shape);
+    return std::pair(std::sqrt(mean(x * x).item()), std::sqrt(max(x * x).item()));
+  };
+  const auto is_about = [](double spread, double bound) {
+    // 40,000 draws fix a spread to within about 0.4%.
+    return testing::Pair(testing::DoubleNear(spread, 0.015 * spread),
+                         testing::AllOf(testing::Le(bound), testing::Gt(0.99 * bound)));
+  };
+  EXPECT_THAT(drawn(uniform(-3, 3), {200, 200}), is_about(std::sqrt(3), 3));
+  EXPECT_THAT(drawn(truncated_normal(0.5), {200, 200}), is_about(0.5 * 0.8796, 1));
+  EXPECT_THAT(drawn(glorot_uniform(), {4, 50, 200}), is_about(std::sqrt(0.002), std::sqrt(0.006)));
+  EXPECT_FAILS(glorot_uniform()(RandomKey(), {3}), ShapeError, "no inputs and outputs");
+}
+
+TEST(Initializers, OrthogonalOnesKeepNorms) {
+  const Tensor four = tensor<float>({4, 0, 0, 4}, {2, 2});
+  const Tensor tall = orthogonal(2)(RandomKey(), {7, 2});
+  const Tensor wide = orthogonal(2)(RandomKey(), {2, 7});
+  EXPECT_THAT(matmul(tall, tall, {.transpose_a = true}), TensorNear(four, 1e-6));
+  EXPECT_THAT(matmul(wide, wide, {.transpose_b = true}), TensorNear(four, 1e-6));
+  const Tensor kernel = delta_orthogonal(2)(RandomKey(), {3, 2, 5});
+  const Tensor centre = reshape(slice(kernel, 0, 1, 2), {2, 5});
+  EXPECT_THAT(matmul(centre, centre, {.transpose_b = true}), TensorNear(four, 1e-6));
+  EXPECT_NEAR(sum(kernel * kernel).item(), 8, 1e-5);
+}
+
+TEST(Losses, AbsoluteErrorSkipsMissingLabels) {
+  const Tensor labels = tensor<double>({1, kNan, 5});
+  const auto loss = [&](const Tensor& x) { return absolute_error(x, labels); };
+  EXPECT_THAT(loss(tensor<double>({3, 3, 4})), TensorEq(tensor<double>({2, 0, 1})));
+  EXPECT_THAT(gradient_of(loss, tensor<double>({3, 3, 4})), TensorEq(tensor<double>({1, 0, -1})));
 }
 
 TEST(Losses, GiveKnownValuesAndSkipMissingLabels) {

@@ -74,7 +74,8 @@ TEST(ModelFile, IsRefusedWithABitFlippedOrCutShort) {
 
 TEST(ModelFile, FromALaterVersionSaysSo) {
   EXPECT_FAILS(load_with("format_version", "1", "2"), FileError, "format version 2");
-  EXPECT_FAILS(load_with("architecture", "dmpnn", "other"), FileError, "this version lacks");
+  EXPECT_FAILS(load_with("architecture", "dmpnn", "other"), FileError,
+               "no model \"other\" in this version");
   EXPECT_FAILS(load_with("featurization", "cip", "tags"), FileError,
                "features that this version lacks");
 }

@@ -32,8 +32,8 @@ class Predicting : public testing::Test {
 
   Predictor predictor{Model::load(fixture("model_v1.mw"))};
   Scratch scratch;
-  PredictFileOptions options;
-  PredictFileSummary summary;
+  StreamOptions options;
+  StreamSummary summary;
   std::vector<std::string> messages;
 };
 

@@ -1,8 +1,8 @@
 #include <cmath>
 
-#include "molweave/train/adam.h"
+#include "molweave/models/schedule.h"
 #include "molweave/train/metrics.h"
-#include "molweave/train/schedule.h"
+#include "molweave/train/optimizers.h"
 #include "support/tensors.h"
 
 namespace molweave {
@@ -52,6 +52,52 @@ TEST(Adam, RejectsMisfitsBeforeChangingAnything) {
   EXPECT_FAILS(Adam().step(parameters, {full({1}, 1), zeros({2})}, 1), ShapeError, "\"b\"");
   EXPECT_THAT(parameters[0], TensorEq(zeros({1})));
   EXPECT_FAILS(Adam({.beta1 = 1}), InvalidArgument, "betas");
+}
+
+TEST(Optimizer, ClipsAllGradientsTogetherAndDecaysOnlyWeights) {
+  Parameters parameters;
+  parameters.add("a", tensor<double>({10}));
+  parameters.add("b", tensor<double>({0, 20}));
+  parameters.add("mean", tensor<double>({7}), ParameterRole::kStatistic);
+  // Rows that repeat are summed first, so the norm is that of 30 and 40.
+  const std::vector<Gradient> gradients = {
+      {tensor<double>({30})},
+      {tensor<double>({25, 15}), Segments::unsorted({0, 0}, 2)},
+      {tensor<double>({1000})}};
+  Adagrad adagrad({.initial_accumulator = 9}, {.clip_norm = 5, .weight_decay = 0.1});
+  adagrad.sparse_step(parameters, gradients, 2);
+  EXPECT_THAT(parameters[0], TensorNear(tensor<double>({8 - 2 * 3 / std::sqrt(18)}), 1e-15));
+  EXPECT_THAT(parameters[1], TensorNear(tensor<double>({-2 * 4 / 5.0, 16}), 1e-15));
+  EXPECT_THAT(parameters[2], TensorEq(tensor<double>({7})));
+  EXPECT_FAILS(Adagrad({}, {.clip_norm = -1}), InvalidArgument, "clip_norm -1");
+  EXPECT_FAILS(Shampoo({.root_interval = 0}), InvalidArgument, "intervals");
+}
+
+TEST(Shampoo, TakesTheLengthOfAGraftedStepFromAdam) {
+  const auto length_of_steps = [](Optimizer&& optimizer) {
+    Parameters parameters;
+    parameters.add("w", zeros({4, 3}, DType::kF64));
+    optimizer.step(parameters, {noise({4, 3}, 1)}, 0.1);
+    const Tensor before = parameters[0];
+    optimizer.step(parameters, {noise({4, 3}, 2)}, 0.1);
+    const Tensor change = parameters[0] - before;
+    return sum(change * change).item();
+  };
+  EXPECT_NEAR(length_of_steps(Shampoo({.graft_adam = true})), length_of_steps(Adam()), 1e-15);
+}
+
+TEST(Schedule, FitsAnOpenNumberOfEpochsToTheData) {
+  const Schedule open{.epochs = 0, .batch_size = 10};
+  EXPECT_EQ(open.fitted_to(100).epochs, 60);
+  EXPECT_EQ(open.fitted_to(20'000).epochs, 20);
+  EXPECT_EQ(open.fitted_to(1'000'000).epochs, 10);
+  EXPECT_EQ(Schedule().fitted_to(100).epochs, 50);
+}
+
+TEST(Schedule, MayFallLinearly) {
+  EXPECT_DOUBLE_EQ(
+      (Schedule{.epochs = 6, .peak_rate = 9, .final_rate = 1, .decay = Decay::kLinear}.rate_at(3)),
+      7);
 }
 
 TEST(Schedule, RisesLinearlyThenFallsExponentially) {

@@ -4,22 +4,30 @@
 
 #include "molweave/core/detail/fail.h"
 #include "molweave/core/detail/parallel.h"
-#include "molweave/core/reduce.h"
-#include "molweave/core/shaping.h"
-#include "molweave/layers/losses.h"
-#include "molweave/train/adam.h"
+#include "molweave/train/optimizers.h"
+#include "objective.h"
 
 namespace molweave::detail {
 namespace {
 
-// Larger than training's batches: more is shared, and no result depends on it.
-constexpr Index kValidationBatch = 256;
-
-struct Batch {
-  MessagePlan plan;
-  Tensor labels;  // [molecules, targets], scaled.
-  double label_count = 0;
-};
+std::unique_ptr<Optimizer> make_optimizer(const Schedule& schedule) {
+  const StepOptions step{.clip_norm = schedule.clip_norm, .weight_decay = schedule.weight_decay};
+  switch (schedule.optimizer) {
+    case OptimizerKind::kAdam: return std::make_unique<Adam>(AdamOptions{}, step);
+    // The usual start of 0.1 would drown the gradients of a mean loss.
+    case OptimizerKind::kAdagrad: return std::make_unique<Adagrad>(AdagradOptions{1e-10}, step);
+    case OptimizerKind::kShampoo: break;
+  }
+  return std::make_unique<Shampoo>(ShampooOptions{.epsilon = 1e-20,
+                                                  .relative_epsilon = 1e-6,
+                                                  .max_matrix_size = 512,
+                                                  .momentum_decay = 0.9,
+                                                  .statistics_decay = 0.99,
+                                                  .statistics_interval = 2,
+                                                  .root_interval = 40,
+                                                  .graft_adam = true},
+                                   step);
+}
 
 // A mean loss, built up batch by batch.
 struct LossTally {
@@ -37,16 +45,11 @@ std::span<const Index> part_of(std::span<const Index> rows, Index first, Index m
 class Trainer {
  public:
   Trainer(const Architecture& architecture, const Examples& examples, const FitJob& job)
-      : architecture_(architecture),
-        examples_(examples),
-        job_(job),
-        blocks_(target_blocks(architecture.targets)),
-        network_(Scope(parameters_, job.key.derive("weights")), architecture) {
-    for (Index first = 0; first < std::ssize(job.validation_rows); first += kValidationBatch) {
-      validation_.push_back(
-          prepare(part_of(job.validation_rows, first, kValidationBatch), Sharing::kEqual));
-    }
-  }
+      : job_(job),
+        network_(Scope(parameters_, job.key.derive("weights")), architecture),
+        objective_(architecture, network_, examples, job.schedule.loss),
+        optimizer_(make_optimizer(job.schedule)),
+        validation_(objective_.prepare(job.validation_rows, Purpose::kPrediction)) {}
 
   Fitted run() {
     Fitted best;
@@ -64,52 +67,20 @@ class Trainer {
   }
 
  private:
-  Batch prepare(std::span<const Index> rows, Sharing sharing) const {
-    const std::vector<Target>& targets = architecture_.targets;
-    Batch batch{.plan = plan_messages(examples_.graphs(rows), architecture_.options.depth, sharing),
-                .labels = Tensor::uninitialized({std::ssize(rows), std::ssize(targets)})};
-    auto out = batch.labels.mutable_values<float>().begin();
-    for (const Index row : rows) {
-      auto label = examples_.labels.begin() + row * std::ssize(targets);
-      for (const Target& target : targets) {
-        batch.label_count += std::isnan(*label) ? 0 : 1;
-        *out++ = static_cast<float>((*label++ - target.mean) / target.scale);
-      }
-    }
-    return batch;
-  }
-
-  // The sum over the batch's labels.
-  Tensor total_loss(const Context& context, const Batch& batch) const {
-    const Tensor all_outputs = network_(context, batch.plan);
-    Tensor total = scalar(0.0F);
-    for (const TargetBlock& block : blocks_) {
-      const Tensor outputs = slice(all_outputs, 1, block.first_output, block.end_output);
-      const Tensor labels = slice(batch.labels, 1, block.first_target, block.end_target);
-      total = total + sum(block.type == TaskType::kRegression ? squared_error(outputs, labels)
-                          : block.type == TaskType::kClassification
-                              ? binary_cross_entropy(outputs, labels)
-                              : cross_entropy(outputs, reshape(labels, {labels.size()})));
-    }
-    return total;
-  }
-
-  static void tally(const Tensor& loss, const Batch& batch, Index epoch, LossTally& losses) {
-    if (!std::isfinite(loss.item())) {
+  static void tally(double loss, const Batch& batch, Index epoch, LossTally& losses) {
+    if (!std::isfinite(loss)) {
       fail<Error>("training diverged in epoch {}: the loss is {}; try a lower learning rate",
-                  epoch + 1, loss.item());
+                  epoch + 1, loss);
     }
-    losses.total += loss.item();
+    losses.total += loss;
     losses.labels += batch.label_count;
   }
 
-  // The tape is gone when this returns, so Adam can update the parameters without copying them.
-  std::vector<Tensor> gradients(const Batch& batch, Index epoch, LossTally& losses) {
-    Tape tape;
-    const Context context(parameters_, tape, job_.key.derive("dropout").derive(steps_++));
-    const Tensor loss = total_loss(context, batch);
-    tally(loss, batch, epoch, losses);
-    return tape.gradients(loss / std::max(batch.label_count, 1.0), context.parameters());
+  void train_step(const Batch& batch, Index epoch, double rate, LossTally& losses) {
+    const Objective::Step step =
+        objective_.differentiate(parameters_, batch, job_.key.derive("dropout").derive(steps_++));
+    tally(step.total_loss, batch, epoch, losses);
+    optimizer_->step(parameters_, step.gradients, rate);
   }
 
   double train_epoch(Index epoch) {
@@ -121,25 +92,25 @@ class Trainer {
     const auto time_at = [&](Index batch) {
       return static_cast<double>(epoch) + static_cast<double>(batch) / static_cast<double>(batches);
     };
-    // Dropout makes equal edges differ.
-    const Sharing sharing = architecture_.options.dropout > 0 ? Sharing::kNone : Sharing::kEqual;
+    const auto prepare = [&](Index batch) {
+      return objective_.prepare(part_of(order, batch * size, size), Purpose::kTraining);
+    };
 
     LossTally losses;
-    Batch next = prepare(part_of(order, 0, size), sharing);
+    Batch next = prepare(0);
     for (Index number = 0; number < batches; ++number) {
       const Batch batch = std::exchange(next, {});
       const double rate = job_.schedule.rate_at(time_at(number));
-      parallel_invoke([&] { next = prepare(part_of(order, (number + 1) * size, size), sharing); },
-                      [&] { adam_.step(parameters_, gradients(batch, epoch, losses), rate); });
+      parallel_invoke([&] { next = prepare(number + 1); },
+                      [&] { train_step(batch, epoch, rate, losses); });
       if (number + 1 < batches) report(time_at(number + 1), losses.mean());
     }
     return losses.mean();
   }
 
   std::optional<double> validate(Index epoch) const {
-    const Context context(parameters_);
     LossTally losses;
-    for (const Batch& batch : validation_) tally(total_loss(context, batch), batch, epoch, losses);
+    tally(objective_.total_loss(parameters_, validation_), validation_, epoch, losses);
     return losses.labels > 0 ? std::optional(losses.mean()) : std::nullopt;
   }
 
@@ -147,14 +118,12 @@ class Trainer {
     if (job_.on_step) job_.on_step({epochs_done, loss, validation_loss_});
   }
 
-  const Architecture& architecture_;
-  const Examples& examples_;
   const FitJob& job_;
-  std::vector<TargetBlock> blocks_;
   Parameters parameters_;
   Network network_;
-  Adam adam_;
-  std::vector<Batch> validation_;
+  Objective objective_;
+  std::unique_ptr<Optimizer> optimizer_;
+  Batch validation_;
   std::optional<double> validation_loss_;
   Index steps_ = 0;
 };
@@ -177,6 +146,7 @@ void check_schedule(const Schedule& schedule) {
   if (!(schedule.warmup_epochs >= 0)) {
     fail<InvalidArgument>("the warm-up is {} epochs; expected 0 or more", schedule.warmup_epochs);
   }
+  make_optimizer(schedule);  // It checks the rest.
 }
 
 Fitted fit(const Architecture& architecture, const Examples& examples, const FitJob& job) {

@@ -1,6 +1,7 @@
 // Molecule: what a network needs to know of a molecule, in a few hundred bytes.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -42,9 +43,20 @@ struct Bond {
   bool operator==(const Bond&) const = default;
 };
 
+/// x, y and z in Å.
+using Position = std::array<float, 3>;
+
 struct Molecule {
   std::vector<Atom> atoms;
   std::vector<Bond> bonds;
+
+  // The rest is empty unless ParseOptions ask for it.
+
+  std::vector<Position> positions;     ///< By atom, for Representation::kGeometry.
+  std::vector<float> partial_charges;  ///< By atom, for kPairs: Gasteiger's, which may be NaN.
+  std::vector<std::vector<Id>> rings;  ///< For kPairs: the atoms of each of the smallest rings.
+  /// RDKit's Morgan identifiers, atom by atom and from radius 0 outward, as Mol2vec reads them.
+  std::vector<std::uint32_t> substructures;
 
   bool operator==(const Molecule&) const = default;
 };

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "molweave/chem/smiles.h"
+#include "molweave/chem/parse.h"
 #include "molweave/core/random.h"
 
 namespace molweave {
@@ -37,5 +37,11 @@ struct Split {
 /// Throws InvalidArgument for a SMILES that does not parse, or shares that leave no training set.
 Split split_molecules(std::span<const std::string_view> smiles, const SplitOptions& options,
                       RandomKey key, const MoleculeLimits& limits = {});
+
+namespace detail {
+/// The same for items that stay together if their names are equal.
+Split split_groups(std::span<const std::string_view> names, const SplitOptions& options,
+                   RandomKey key);
+}  // namespace detail
 
 }  // namespace molweave

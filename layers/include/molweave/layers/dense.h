@@ -1,10 +1,11 @@
-// Layers that treat each row alone: Linear, Dropout and Mlp.
+// Fully connected layers: Linear, Dropout and Mlp.
 #pragma once
 
 #include <optional>
 #include <vector>
 
 #include "molweave/core/elementwise.h"
+#include "molweave/layers/batch_norm.h"
 #include "molweave/layers/parameters.h"
 
 namespace molweave {
@@ -14,6 +15,9 @@ struct LinearOptions {
   Index outputs = 0;
   bool bias = true;
   Activation activation = Activation::kNone;
+  bool batch_norm = false;  ///< Before the activation, in the scope "norm".
+  /// If given, the bias starts at 0. By default both start as by fan_in_uniform().
+  Initializer initializer;
 };
 
 /// y = activation(x W + b). Parameters: "weight" [inputs, outputs] and "bias" [outputs].
@@ -27,6 +31,7 @@ class Linear {
  private:
   ParameterId weight_;
   std::optional<ParameterId> bias_;
+  std::optional<BatchNorm> norm_;
   Activation activation_;
 };
 
@@ -53,9 +58,12 @@ struct MlpOptions {
   std::vector<Index> hidden;  ///< The widths of the hidden layers; may be empty.
   Index outputs = 0;
   double dropout = 0;
+  Activation activation = Activation::kRelu;  ///< Of the hidden layers.
+  Activation output_activation = Activation::kNone;
+  Initializer initializer;  ///< As in LinearOptions.
 };
 
-/// Linear layers "0", "1", ..., with ReLU and dropout after each but the last.
+/// Linear layers "0", "1", ..., with dropout after each but the last.
 class Mlp {
  public:
   Mlp(const Scope& scope, const MlpOptions& options);

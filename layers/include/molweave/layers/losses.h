@@ -10,6 +10,9 @@ namespace molweave {
 /// (prediction - label)^2, for two tensors of one shape.
 Tensor squared_error(const Tensor& predictions, const Tensor& labels);
 
+/// |prediction - label|, likewise.
+Tensor absolute_error(const Tensor& predictions, const Tensor& labels);
+
 /// -label log(p) - (1 - label) log(1 - p) with p = sigmoid(logit), for two tensors of one shape.
 Tensor binary_cross_entropy(const Tensor& logits, const Tensor& labels);
 

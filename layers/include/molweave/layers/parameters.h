@@ -4,44 +4,46 @@
 // training, prediction and any number of threads.
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "molweave/core/random.h"
 #include "molweave/core/tape.h"
 #include "molweave/core/tensor.h"
+#include "molweave/layers/initializers.h"
 
 namespace molweave {
 
 /// A position in a Parameters.
 using ParameterId = Index;
 
+enum class ParameterRole : std::uint8_t {
+  kWeight,     ///< Learned from its gradient.
+  kStatistic,  ///< Set by its layer during training, and left alone by optimizers.
+};
+
 /// Named tensors, in the order in which they were added. A copy is a cheap snapshot.
 class Parameters {
  public:
   /// Throws InvalidArgument if the name is taken.
-  ParameterId add(std::string name, Tensor value);
+  ParameterId add(std::string name, Tensor value, ParameterRole role = ParameterRole::kWeight);
   std::optional<ParameterId> find(std::string_view name) const;
 
   Index size() const { return std::ssize(values_); }
   const std::vector<std::string>& names() const { return names_; }
   const std::vector<Tensor>& values() const { return values_; }
+  const std::vector<ParameterRole>& roles() const { return roles_; }
   /// For optimizers. Throws RangeError for an id that is not one of these.
   Tensor& operator[](ParameterId id);
 
  private:
   std::vector<std::string> names_;
+  std::vector<ParameterRole> roles_;
   std::vector<Tensor> values_;
 };
-
-/// Makes a parameter's first value.
-using Initializer = std::function<Tensor(RandomKey, const Shape&)>;
-
-/// Uniform within 1 / sqrt(fan_in) of zero, as in PyTorch's linear layers.
-Initializer fan_in_uniform(Index fan_in);
 
 /// A place in the tree of parameter names, given to a layer's constructor. It refers to its
 /// Parameters, and is not kept.
@@ -58,8 +60,8 @@ class Scope {
 
   /// Throws InvalidArgument for a new name that is taken or an existing one that is missing, and
   /// ShapeError if the value has another shape.
-  ParameterId parameter(std::string_view name, const Shape& shape,
-                        const Initializer& initializer) const;
+  ParameterId parameter(std::string_view name, const Shape& shape, const Initializer& initializer,
+                        ParameterRole role = ParameterRole::kWeight) const;
 
  private:
   Scope() = default;
@@ -86,10 +88,17 @@ class Context {
   bool training() const { return training_; }
   RandomKey key() const { return key_; }
 
+  /// For layers, in training: the value that a statistic should have after this step.
+  /// Throws InvalidArgument in prediction.
+  void set_statistic(ParameterId id, const Tensor& value) const;
+  /// Writes those values. Call it once in each step of a network that has batch normalization.
+  void store_statistics(Parameters& parameters) const;
+
  private:
   std::vector<Tensor> values_;
   bool training_ = false;
   RandomKey key_;
+  mutable std::vector<std::pair<ParameterId, Tensor>> statistics_;
 };
 
 }  // namespace molweave

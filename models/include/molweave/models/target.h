@@ -1,6 +1,7 @@
 // What a model predicts.
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,9 +20,11 @@ struct Target {
   TaskType type = TaskType::kRegression;
   /// A multiclass target's classes, in the order of its probabilities.
   std::vector<std::string> classes;
-  /// A regression target is learned as (value - mean) / scale.
+  /// A regression target is learned as (value - mean - the offsets of the atoms' elements) / scale.
   double mean = 0;
   double scale = 1;
+  /// By atomic number. Only models that read coordinates have any.
+  std::map<int, double> element_offsets;
 
   /// How many numbers a prediction has for this target: a value, the probability of class 1, or
   /// one probability for each class.

@@ -1,4 +1,4 @@
-// Predictor: from SMILES to predictions.
+// Predictor: from molecules to predictions.
 #pragma once
 
 #include <memory>
@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "molweave/chem/smiles.h"
+#include "molweave/chem/parse.h"
 #include "molweave/pipeline/model.h"
 
 namespace molweave {
@@ -17,23 +17,30 @@ class Ensemble;
 }
 
 struct PredictorOptions {
-  /// The most memory for messages that are kept from one molecule to the next, in MiB. It changes
-  /// the speed and never the result; 0 keeps none.
+  /// The most memory for a D-MPNN's messages that are kept from one molecule to the next, in MiB.
+  /// It changes the speed and never the result; 0 keeps none.
   Index cache_mb = 256;
   MoleculeLimits limits;
 };
 
 struct Prediction {
-  /// Target::output_count() numbers for each target in turn. Empty if there is an error.
+  /// Target::output_count() numbers for each target in turn, or a learned vector. Empty if there is
+  /// an error.
   std::vector<float> values;
-  /// Why the molecule has no prediction; empty if it has one.
+  /// Why the molecule has no values; empty if it has them.
   std::string error;
-
+  /// Why they deserve less trust than usual, if they do.
+  std::string warning;
   bool ok() const { return error.empty(); }
 };
 
 /// Any number of threads may call one Predictor; copies share its cache. A molecule's values do not
-/// depend, by a single bit, on its spelling, the other molecules, the cache or the threads.
+/// depend, by a single bit, on the other molecules, the cache or the threads. Nor do they depend on
+/// the order of its atoms: by a single bit for a D-MPNN, GIN or GCN, and beyond rounding for the
+/// rest.
+///
+/// Each call gives one Prediction for each molecule, in order, computed in parallel. A bad molecule
+/// gives an error in its place and throws nothing.
 class Predictor {
  public:
   /// Throws InvalidArgument for a cache size outside 0 .. 2^20 MiB.
@@ -41,18 +48,22 @@ class Predictor {
 
   const Model& model() const { return model_; }
 
-  /// One Prediction for each SMILES, in order, computed in parallel. A bad SMILES gives an error in
-  /// its place and throws nothing. White space around a SMILES is ignored.
+  /// White space around a SMILES is ignored.
   std::vector<Prediction> predict(std::span<const std::string_view> smiles) const;
   std::vector<Prediction> predict(const std::vector<std::string>& smiles) const;
-
   Prediction predict_one(std::string_view smiles) const;
 
- private:
-  void predict_block(std::span<const std::string_view> smiles, std::span<Prediction> out) const;
+  /// How molecules must be parsed for this model. Set the format to that of your text.
+  const ParseOptions& parse_options() const { return parse_options_; }
+  std::vector<Prediction> predict_molecules(std::span<const Molecule> molecules) const;
 
+  /// The vectors that the model's head reads; for an ensemble, its members' side by side.
+  std::vector<Prediction> fingerprint(std::span<const Molecule> molecules) const;
+  Index fingerprint_size() const;
+
+ private:
   Model model_;
-  MoleculeLimits limits_;
+  ParseOptions parse_options_;
   std::shared_ptr<const detail::Ensemble> ensemble_;
 };
 

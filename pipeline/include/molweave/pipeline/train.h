@@ -6,11 +6,10 @@
 #include <optional>
 
 #include "molweave/chem/split.h"
-#include "molweave/models/network_options.h"
+#include "molweave/models/recipe.h"
 #include "molweave/pipeline/input.h"
 #include "molweave/pipeline/model.h"
 #include "molweave/train/metrics.h"
-#include "molweave/train/schedule.h"
 
 namespace molweave {
 
@@ -18,7 +17,8 @@ struct TrainProgress {
   double fraction = 0;  ///< Of all the training, from 0 to 1.
   Index network = 1;    ///< The one being trained, from 1, of `networks`.
   Index networks = 1;
-  Index epoch = 1;  ///< From 1.
+  Index epoch = 1;  ///< From 1, of `epochs`.
+  Index epochs = 1;
   double loss = 0;  ///< Mean over this epoch so far; regression targets are scaled to unit spread.
   std::optional<double> validation_loss;  ///< After the last whole epoch.
 };
@@ -45,6 +45,9 @@ struct TrainOptions {
 
   /// Called after each step, on the caller's thread. An exception from it stops the training.
   std::function<void(const TrainProgress&)> on_progress;
+
+  /// Sets `network` and `schedule` to default_recipe(model). Change them afterwards.
+  void use_model(std::string_view model);
 };
 
 struct RowCounts {
@@ -64,7 +67,7 @@ struct TrainResult {
 };
 
 /// Throws InvalidArgument for bad options, FileError with the place and cause for bad data, and
-/// Error if the training diverges. Rows whose SMILES fail are reported and left out.
+/// Error if the training diverges. Rows whose molecules fail are reported and left out.
 TrainResult train(const std::filesystem::path& data, const TrainOptions& options = {});
 
 }  // namespace molweave

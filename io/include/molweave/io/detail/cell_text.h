@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -21,5 +22,7 @@ bool names_smiles(std::string_view name);
 
 /// For messages: in quotes, on one line, and shortened if long.
 std::string in_quotes(std::string_view text);
+/// Such as `"a", "b"`.
+std::string quoted_list(std::span<const std::string> texts);
 
 }  // namespace molweave::detail

@@ -8,13 +8,9 @@
 #include "molweave/core/graph_batch.h"
 #include "molweave/core/segment_ops.h"
 #include "molweave/layers/detail/message_cache.h"
+#include "molweave/layers/detail/sharing.h"
 
 namespace molweave::detail {
-
-enum class Sharing : std::uint8_t {
-  kNone,   // One row for each edge and each atom.
-  kEqual,  // One row for all edges, or atoms, whose surroundings are equal.
-};
 
 /// Every sum in a plan runs in an order fixed by content, so any two plans give the same bits.
 struct MessagePlan {
@@ -28,8 +24,7 @@ struct MessagePlan {
   Tensor atom_inputs;  // [kinds of atom, atom features]
   std::vector<Step> edge_steps;
   Step atom_step;
-  Segments atom_rows;  // The batch's atoms to rows of atom_step.
-  Links molecules;     // Rows of atom_step to molecules, one link for each atom.
+  SharedAtoms atoms;  // Rows of atom_step.
 
   /// For each edge step, what a cache supplied. Empty without a cache. A plan that has these is
   /// run once by each member of the cache, in order and on one thread.

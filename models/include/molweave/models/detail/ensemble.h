@@ -2,7 +2,10 @@
 #pragma once
 
 #include <memory>
+#include <span>
+#include <vector>
 
+#include "molweave/layers/detail/message_cache.h"
 #include "molweave/models/detail/network.h"
 
 namespace molweave::detail {
@@ -17,20 +20,17 @@ class Ensemble {
   /// -> [molecules, outputs]: values in the targets' units and probabilities, averaged over the
   /// members. All members follow one plan.
   Tensor predict(const GraphBatch& graph, Sharing sharing = Sharing::kEqual) const;
+  /// -> [molecules, vector_width()]: what each member's head reads, side by side.
+  Tensor vectors(const GraphBatch& graph) const;
+  Index vector_width() const { return std::ssize(members_) * network_.vector_width(); }
 
  private:
-  struct Member {
-    Network network;
-    Context context;
-  };
+  Tensor with_probabilities(const Tensor& outputs) const;
 
-  Tensor in_natural_units(const Tensor& outputs) const;
-
-  Index depth_;
-  std::vector<Member> members_;
+  std::vector<Target> targets_;
   std::vector<TargetBlock> blocks_;
-  Tensor means_;  // By output; 0 and 1 for probabilities.
-  Tensor scales_;
+  Network network_;
+  std::vector<Context> members_;
   std::unique_ptr<MessageCache> cache_;
 };
 

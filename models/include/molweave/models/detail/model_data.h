@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,6 +26,8 @@ struct ModelData {
   std::vector<Parameters> members;
   Featurization featurization;
   std::string smiles_column;
+  /// For a model that reads coordinates: the atomic numbers that it was trained on.
+  std::set<int> elements;
   /// A record for people of how the model was trained. Nothing depends on it.
   std::map<std::string, std::string> training;
 };

@@ -6,17 +6,10 @@
 #include <span>
 
 #include "molweave/models/detail/network.h"
-#include "molweave/train/schedule.h"
+#include "molweave/models/schedule.h"
+#include "molweave/train/detail/examples.h"
 
 namespace molweave::detail {
-
-/// Labelled molecules, by row number.
-struct Examples {
-  /// Must be thread-safe.
-  std::function<GraphBatch(std::span<const Index> rows)> graphs;
-  /// [rows, targets]: values in their own units, or class numbers; NaN where missing.
-  std::span<const double> labels;
-};
 
 struct FitProgress {
   double epochs_done;

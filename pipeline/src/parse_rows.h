@@ -1,0 +1,32 @@
+// The molecules in a table's rows.
+#pragma once
+
+#include "molecule_table.h"
+#include "molweave/pipeline/predictor.h"
+
+namespace molweave::detail {
+
+/// One entry of each list for each row.
+struct ParsedRows {
+  std::vector<Molecule> molecules;  // Empty where the row failed.
+  std::vector<std::string> smiles;  // Of mol blocks.
+  std::vector<Prediction> results;  // Errors and warnings so far.
+
+  /// Takes what was computed from the molecules. An earlier error stays, and warnings add up.
+  void take_results(std::vector<Prediction> computed);
+};
+
+/// In parallel. A SMILES may be padded, and its error quotes it.
+ParsedRows parse_texts(std::span<const std::string_view> texts, const ParseOptions& options);
+
+/// What to make of a row with more cells than columns, some of which may have slipped.
+enum class Surplus : std::uint8_t {
+  kRefuse,  // Its labels cannot be trusted.
+  kWarn,    // If its molecule is sure to be in its place.
+};
+
+/// Parses in the table's own format.
+ParsedRows parse_rows(const MoleculeTable& table, const Records& records, ParseOptions options,
+                      Surplus surplus);
+
+}  // namespace molweave::detail
