@@ -2,6 +2,8 @@
 
 molweave_program(primitive_times SOURCES primitive_times.cpp LINK molweave::core fmt::fmt)
 
+molweave_program(ctc_times SOURCES ctc_times.cpp LINK molweave::layers fmt::fmt)
+
 find_library(OPENBLAS_LIBRARY openblas)
 find_library(DNNL_LIBRARY dnnl)
 include(CheckIncludeFileCXX)

@@ -2,6 +2,7 @@ molweave_program(molweave
   SOURCES
     command.cpp
     console.cpp
+    embed.cpp
     evaluate.cpp
     featurize.cpp
     inspect.cpp

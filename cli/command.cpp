@@ -139,31 +139,43 @@ int run(int argc, const char* const* argv, const std::vector<Subcommand>& subcom
 
   Index threads = thread_count();
   bool quiet = false;
-  std::map<std::string, Command> commands;
+  std::map<std::string, Command> commands = {{"molweave", program}};
   std::map<std::string, Action> actions;
+  const auto parent_of = [](const std::string& path) { return path.substr(0, path.rfind(' ')); };
   for (const auto& [name, declare] : subcommands) {
-    CLI::App& parser = *app.add_subcommand(name);
-    actions[name] = declare(commands.emplace(name, parser).first->second);
+    const std::string path = "molweave " + name;
+    CLI::App& parser =
+        *commands.at(parent_of(path)).parser().add_subcommand(path.substr(path.rfind(' ') + 1));
+    actions[path] = declare(commands.emplace(path, parser).first->second);
+    if (!actions[path]) continue;
     Command common(parser);
     common.integer("--threads", threads, 1, 1024, "Threads to use");
     common.flag("-q,--quiet", quiet, "No progress or messages, only results and errors");
   }
+
   const auto chosen = [&] {
-    return app.get_subcommands().empty() ? "" : app.get_subcommands().front()->get_name();
+    std::string path = "molweave";
+    for (const CLI::App* at = &app; !at->get_subcommands().empty();) {
+      at = at->get_subcommands().front();
+      path.append(" ").append(at->get_name());
+    }
+    return path;
+  };
+  const auto help = [&] {
+    return commands.at(chosen()).help(chosen() == "molweave" ? "" : parent_of(chosen()));
   };
   try {
     app.parse(argc, argv);
   } catch (const CLI::CallForHelp&) {
-    fmt::print("{}", chosen().empty() ? program.help("") : commands.at(chosen()).help("molweave"));
+    fmt::print("{}", help());
     return 0;
   } catch (const CLI::Success& request) {
     return app.exit(request);
   } catch (const CLI::ParseError& error) {
-    return fail_with(kWrongUsage, fmt::format("{}\nSee \"molweave {}{}--help\".", error.what(),
-                                              chosen(), chosen().empty() ? "" : " "));
+    return fail_with(kWrongUsage, fmt::format("{}\nSee \"{} --help\".", error.what(), chosen()));
   }
-  if (chosen().empty()) {
-    fmt::print(stderr, "{}", program.help(""));
+  if (!actions[chosen()]) {
+    fmt::print(stderr, "{}", help());
     return kWrongUsage;
   }
   return run_action(actions.at(chosen()), threads, quiet);

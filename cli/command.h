@@ -21,6 +21,7 @@ class Command {
   explicit Command(CLI::App& app);
 
   void describe(const std::string& summary, const std::string& examples);
+  CLI::App& parser() const { return app_; }
   /// CLI11 would reflow the examples if they were its footer.
   std::string help(const std::string& parent) const;
   /// The heading that later flags are listed under.
@@ -67,6 +68,7 @@ class Command {
 /// Runs a subcommand whose flags have been read. Reports failure by throwing.
 using Action = std::function<void(Console&)>;
 
+/// One whose action is empty only groups others: "embed train" belongs to "embed", and follows it.
 struct Subcommand {
   std::string name;
   Action (*declare)(Command&);

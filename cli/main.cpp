@@ -11,5 +11,10 @@ int main(int argc, char** argv) {
                    {"evaluate", cli::evaluate_command},
                    {"fingerprint", cli::fingerprint_command},
                    {"featurize", cli::featurize_command},
-                   {"inspect", cli::inspect_command}});
+                   {"inspect", cli::inspect_command},
+                   {"embed", cli::embed_command},
+                   {"embed train", cli::embed_train_command},
+                   {"embed apply", cli::embed_apply_command},
+                   {"embed similar", cli::embed_similar_command},
+                   {"embed evaluate", cli::embed_evaluate_command}});
 }

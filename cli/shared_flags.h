@@ -7,10 +7,11 @@
 
 namespace molweave::cli {
 
+inline constexpr Index kMostSeed = (Index{1} << 53) - 1;
 inline constexpr const char* kTableHelp =
     "CSV, SMILES, SDF or XYZ, plain or gzipped; - for standard input";
 
-inline void declare_smiles_columns(Command& command, InputOptions& input) {
+inline void declare_input_options(Command& command, InputOptions& input) {
   command.columns("-s,--smiles-columns", input.smiles_columns, "The column of SMILES [detected]");
 }
 

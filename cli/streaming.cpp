@@ -9,7 +9,7 @@ namespace molweave::cli {
 
 void StreamFlags::declare_input(Command& command) {
   command.required("INPUT", input, kTableHelp);
-  declare_smiles_columns(command, options.input);
+  declare_input_options(command, options.input);
   command.flag("--strict", options.strict, "Stop at the first bad row instead of marking it");
 }
 

@@ -11,5 +11,10 @@ Action evaluate_command(Command& command);
 Action fingerprint_command(Command& command);
 Action featurize_command(Command& command);
 Action inspect_command(Command& command);
+Action embed_command(Command& command);
+Action embed_train_command(Command& command);
+Action embed_apply_command(Command& command);
+Action embed_similar_command(Command& command);
+Action embed_evaluate_command(Command& command);
 
 }  // namespace molweave::cli

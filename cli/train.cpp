@@ -32,7 +32,7 @@ std::vector<std::pair<std::string, Value>> by_name(std::initializer_list<Value> 
 void declare_data(Command& command, Flags& flags) {
   TrainOptions& options = flags.options;
   command.group("Data");
-  declare_smiles_columns(command, options.input);
+  declare_input_options(command, options.input);
   command.columns("--target-columns", options.target_columns,
                   "What to predict [the only candidate]");
   command.choice("-t,--task-type", options.task_type,
@@ -115,7 +115,7 @@ void declare_schedule(Command& command, Flags& flags) {
                  "Largest norm of a gradient; 0 for any");
   command.choice("-l,--loss-function", schedule.loss,
                  by_name({RegressionLoss::kSquared, RegressionLoss::kAbsolute}), "For regression");
-  command.integer("--seed", flags.seed, 0, (Index{1} << 53) - 1, "Fixes the split and the weights");
+  command.integer("--seed", flags.seed, 0, kMostSeed, "Fixes the split and the weights");
 }
 
 void apply_split_sizes(const std::vector<double>& sizes, SplitOptions& split) {

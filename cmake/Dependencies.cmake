@@ -34,5 +34,8 @@ if(MOLWEAVE_CHEM)
     # Measured ChEMBL compounds that RDKit ships, for the demo and the tests.
     find_path(MOLWEAVE_DEMO_DATA CHEMBL2321810.smi REQUIRED
       PATHS ${RDKit_INCLUDE_DIR}/../../share/RDKit/Contrib/FreeWilson/data)
+    # Compounds of the US National Cancer Institute, for the examples.
+    find_file(MOLWEAVE_NCI_SMILES first_5K.smi REQUIRED
+      PATHS ${RDKit_INCLUDE_DIR}/../../share/RDKit/Data/NCI)
   endif()
 endif()

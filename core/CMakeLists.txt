@@ -3,6 +3,7 @@ molweave_library(core
     adam_step.cpp
     array_ops.cpp
     atom_pairs.cpp
+    cbow_steps.cpp
     checks.cpp
     decompositions.cpp
     elementwise.cpp

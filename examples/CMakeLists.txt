@@ -20,3 +20,20 @@ set_tests_properties(Example.Weave PROPERTIES FIXTURES_REQUIRED demo_tables)
 
 molweave_program(dtnn SOURCES dtnn.cpp LINK molweave::molweave)
 add_test(NAME Example.Dtnn COMMAND dtnn)
+
+# Examples that learn from SMILES. Their tests take fewer steps than they do by default.
+function(smiles_example name steps)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "VARIANT" "LINK")
+  molweave_program(${name} SOURCES ${name}.cpp LINK molweave::molweave ${arg_LINK})
+  target_compile_definitions(${name} PRIVATE MOLWEAVE_NCI_SMILES="${MOLWEAVE_NCI_SMILES}")
+  add_test(NAME Example.${name} COMMAND ${name} ${steps})
+  if(arg_VARIANT)
+    add_test(NAME Example.${name}.${arg_VARIANT}
+      COMMAND ${name} ${steps} ${MOLWEAVE_NCI_SMILES} ${arg_VARIANT})
+  endif()
+endfunction()
+
+smiles_example(cbow 500 VARIANT negative)
+smiles_example(smiles_generator 120 VARIANT output)
+smiles_example(group_tagger 300 LINK RDKit::SubstructMatch RDKit::SmilesParse RDKit::GraphMol)
+smiles_example(signal_reader 1500)

@@ -5,10 +5,13 @@ molweave_library(io
     csv_writer.cpp
     decoder.cpp
     files.cpp
+    gzip_reader.cpp
     line_reader.cpp
     npz_writer.cpp
     split_line.cpp
     structure_reader.cpp
     table_reader.cpp
+    word_reader.cpp
+    word_vectors.cpp
   PUBLIC molweave::core
   PRIVATE molweave_libzip ZLIB::ZLIB Iconv::Iconv)

@@ -2,6 +2,9 @@ molweave_library(layers
   SOURCES
     batch_norm.cpp
     convolutions.cpp
+    ctc_decode.cpp
+    ctc_loss.cpp
+    ctc_states.cpp
     dense.cpp
     distances.cpp
     dmpnn.cpp
@@ -15,7 +18,10 @@ molweave_library(layers
     neighbour_plan.cpp
     parameters.cpp
     readout.cpp
+    sampled_losses.cpp
+    scheduled_sampling.cpp
     schnet.cpp
+    sequences.cpp
     surroundings.cpp
     weave.cpp
   PUBLIC molweave::core

@@ -1,5 +1,10 @@
 molweave_library(pipeline
   SOURCES
+    corpus.cpp
+    embed_scores.cpp
+    embed_train.cpp
+    embed_use.cpp
+    embeddings.cpp
     evaluate.cpp
     featurize.cpp
     labels.cpp

@@ -27,6 +27,7 @@ molweave_tests(numeric_tests
     core/views_test.cpp
     layers/layers_test.cpp
     layers/message_cache_test.cpp
+    layers/sequences_test.cpp
     train/train_test.cpp
   LINK Eigen3::Eigen)
 
@@ -36,6 +37,7 @@ molweave_program(conformance
     conformance/molecules.cpp
     conformance/optimizers.cpp
     conformance/primitives.cpp
+    conformance/sequences.cpp
   LINK molweave::train fmt::fmt nlohmann_json::nlohmann_json)
 add_test(NAME Conformance COMMAND conformance ${CMAKE_CURRENT_SOURCE_DIR}/fixtures/conformance)
 
@@ -50,6 +52,7 @@ if(MOLWEAVE_CHEM)
       chem/shared_messages_test.cpp
       cli/program_test.cpp
       models/every_model_test.cpp
+      pipeline/embed_test.cpp
       pipeline/model_file_test.cpp
       pipeline/predict_test.cpp
       pipeline/structures_test.cpp

@@ -43,7 +43,7 @@ std::vector<std::uint32_t> substructures_of(const RDKit::ROMol& source, Index ra
 }
 
 void parse_into(std::string_view text, const ParseOptions& options, ParsedMolecule& parsed) {
-  const auto& [format, representation, morgan_radius, limits] = options;
+  const auto& [format, representation, morgan_radius, canonical_smiles, limits] = options;
   if (format == MoleculeFormat::kXyz) {
     if (representation != Representation::kGeometry || morgan_radius)
       throw InvalidArgument("XYZ has no bonds");
@@ -63,6 +63,7 @@ void parse_into(std::string_view text, const ParseOptions& options, ParsedMolecu
     detail::check_limit("atoms to pair", source->getNumAtoms(), limits.paired_atoms);
     add_pair_details(*source, parsed.molecule);
   }
+  if (canonical_smiles && !block) parsed.smiles = detail::canonical_smiles(*source);
   if (morgan_radius) parsed.molecule.substructures = substructures_of(*source, *morgan_radius);
 }
 

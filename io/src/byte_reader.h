@@ -2,13 +2,11 @@
 #pragma once
 
 #include <filesystem>
-#include <memory>
 #include <optional>
 #include <string>
 
 #include "decoder.h"
-
-struct gzFile_s;
+#include "gzip_reader.h"
 
 namespace molweave::detail {
 
@@ -17,16 +15,13 @@ class ByteReader {
   /// "-" is standard input.
   explicit ByteReader(const std::filesystem::path& path);
 
-  const std::string& name() const { return name_; }
+  const std::string& name() const { return file_.name(); }
 
   /// Appends the next bytes, less any byte-order mark. False at the end of the file.
   bool read_into(std::string& text);
 
  private:
-  bool read_raw();
-
-  std::string name_;
-  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
+  GzipReader file_;
   std::string raw_;
   std::optional<Decoder> utf16_;
 };

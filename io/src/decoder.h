@@ -3,6 +3,7 @@
 
 #include <iconv.h>
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -20,6 +21,18 @@ class Decoder {
 
  private:
   iconv_t state_;
+};
+
+/// Text that is not UTF-8 is taken for Windows-1252.
+class Utf8Mender {
+ public:
+  /// Valid until the next call.
+  std::string_view operator()(std::string_view text);
+
+ private:
+  std::string decoded_;
+  Decoder utf8_{"UTF-8"};
+  std::optional<Decoder> windows_;
 };
 
 }  // namespace molweave::detail

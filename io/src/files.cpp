@@ -11,6 +11,7 @@
 #include <system_error>
 #include <utility>
 
+#include "gzip_reader.h"
 #include "molweave/core/detail/fail.h"
 
 namespace molweave::detail {
@@ -27,6 +28,14 @@ std::string read_file(const fs::path& path) {
   }
   if (!file || std::ferror(file.get()) != 0) {
     fail<FileError>("{}: cannot read: {}", path.string(), std::generic_category().message(errno));
+  }
+  return bytes;
+}
+
+std::string read_unzipped(const fs::path& path) {
+  GzipReader file(path);
+  std::string bytes;
+  while (file.read_into(bytes)) {
   }
   return bytes;
 }
@@ -104,6 +113,48 @@ void OutputFile::commit() {
     fail_with_errno();
   }
   temporary_.clear();
+}
+
+namespace {
+
+void check_temporary(bool succeeded) {
+  if (succeeded) return;
+  fail<FileError>("cannot use a temporary file: {}; TMPDIR chooses their folder",
+                  std::generic_category().message(errno));
+}
+
+}  // namespace
+
+TemporaryFile::TemporaryFile() {
+  std::error_code absent;
+  const fs::path folder = fs::temp_directory_path(absent);
+  check_temporary(!absent);
+  std::string name = (folder / "molweave-XXXXXX").string();
+  const int descriptor = mkostemp(name.data(), O_CLOEXEC);
+  check_temporary(descriptor >= 0 && unlink(name.c_str()) == 0);
+  file_.reset(fdopen(descriptor, "w+b"));
+  check_temporary(file_ != nullptr);
+}
+
+void TemporaryFile::append(std::span<const std::byte> bytes) {
+  check_temporary(bytes.empty() || std::fwrite(bytes.data(), bytes.size(), 1, file_.get()) == 1);
+}
+
+void TemporaryFile::overwrite(Index offset, std::span<const std::byte> bytes) {
+  check_temporary(std::fflush(file_.get()) == 0 &&
+                  pwrite(fileno(file_.get()), bytes.data(), bytes.size(), offset) ==
+                      std::ssize(bytes));
+}
+
+void TemporaryFile::read(Index offset, std::span<std::byte> bytes) const {
+  check_temporary(std::fflush(file_.get()) == 0 &&
+                  pread(fileno(file_.get()), bytes.data(), bytes.size(), offset) ==
+                      std::ssize(bytes));
+}
+
+std::FILE* TemporaryFile::release() {
+  check_temporary(std::fseek(file_.get(), 0, SEEK_SET) == 0);
+  return file_.release();
 }
 
 }  // namespace molweave::detail

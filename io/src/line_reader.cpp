@@ -49,21 +49,7 @@ std::optional<std::string_view> LineReader::read_line() {
   }
   if (length == 0) return std::nullopt;
   position_ += length;
-  return as_utf8(std::string_view(buffer_).substr(position_ - length, length));
-}
-
-std::string_view LineReader::as_utf8(std::string_view line) {
-  if (std::ranges::all_of(line, [](unsigned char byte) { return byte < 0x80; })) return line;
-  decoded_.clear();
-  if (utf8_.append(line, decoded_) == line.size()) return line;
-  if (!windows_) windows_.emplace("WINDOWS-1252");
-  decoded_.clear();
-  while (true) {
-    line.remove_prefix(windows_->append(line, decoded_));
-    if (line.empty()) return decoded_;
-    decoded_ += "\ufffd";  // One of the five bytes that Windows-1252 leaves undefined.
-    line.remove_prefix(1);
-  }
+  return mender_(std::string_view(buffer_).substr(position_ - length, length));
 }
 
 }  // namespace molweave::detail

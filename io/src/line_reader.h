@@ -28,16 +28,13 @@ class LineReader {
 
  private:
   std::optional<std::string_view> read_line();
-  std::string_view as_utf8(std::string_view line);
 
   ByteReader bytes_;
   std::string buffer_;
   std::size_t position_ = 0;
   std::deque<std::string> ahead_;
   std::string current_;
-  std::string decoded_;
-  Decoder utf8_{"UTF-8"};
-  std::optional<Decoder> windows_;
+  Utf8Mender mender_;
   Index line_number_ = 0;
 };
 

@@ -3,7 +3,6 @@
 #include <zip.h>
 
 #include <array>
-#include <cerrno>
 
 #include "molweave/core/detail/fail.h"
 #include "molweave/io/detail/files.h"
@@ -47,22 +46,17 @@ NpzWriter::NpzWriter(const std::filesystem::path& path) : path_(path) {
   OutputFile{path};  // Fails now, not after the work, if it cannot be written.
 }
 
-void NpzWriter::check(bool succeeded) const {
-  if (succeeded) return;
-  fail<FileError>("{}: cannot write a temporary file: {}", path_.string(),
-                  std::generic_category().message(errno));
-}
-
 void NpzWriter::append(const std::string& name, const Tensor& rows) {
-  Array& array = arrays_[name];
-  if (array.file) {
-    array.shape.front() += rows.dim(0);
+  const auto [entry, is_new] = arrays_.try_emplace(name);
+  Array& array = entry->second;
+  if (is_new) {
+    array.shape = rows.shape();
+    array.dtype = rows.dtype();
+    array.file.append(std::array<std::byte, kHeaderBytes>());
   } else {
-    array = {{std::tmpfile(), std::fclose}, rows.shape(), rows.dtype()};
-    check(array.file && std::fseek(array.file.get(), kHeaderBytes, SEEK_SET) == 0);
+    array.shape.front() += rows.dim(0);
   }
-  const std::span<const std::byte> bytes = bytes_in(rows);
-  check(bytes.empty() || std::fwrite(bytes.data(), bytes.size(), 1, array.file.get()) == 1);
+  array.file.append(bytes_in(rows));
 }
 
 // libzip writes beside the destination, and renames when it has finished.
@@ -77,13 +71,10 @@ void NpzWriter::commit() {
   };
   require(archive != nullptr);
   for (auto& [name, array] : arrays_) {
-    std::FILE* file = array.file.get();
-    check(std::fseek(file, 0, SEEK_SET) == 0 &&
-          std::fwrite(npy_header(array.shape, array.dtype).data(), kHeaderBytes, 1, file) == 1 &&
-          std::fflush(file) == 0 && std::fseek(file, 0, SEEK_SET) == 0);
-    zip_source_t* source = zip_source_filep(archive.get(), file, 0, -1);
+    const std::string header = npy_header(array.shape, array.dtype);
+    array.file.overwrite(0, std::as_bytes(std::span(header)));
+    zip_source_t* source = zip_source_filep(archive.get(), array.file.release(), 0, -1);
     require(source != nullptr);
-    static_cast<void>(array.file.release());  // The source closes it.
     const zip_int64_t entry = zip_file_add(archive.get(), (name + ".npy").c_str(), source, 0);
     if (entry < 0) zip_source_free(source);
     require(entry >= 0 && zip_set_file_compression(archive.get(), entry, ZIP_CM_DEFLATE, 1) == 0 &&

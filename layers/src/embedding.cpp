@@ -8,17 +8,14 @@
 #include "molweave/core/shaping.h"
 
 namespace molweave {
-namespace {
 
-Tensor unit_rows(const Tensor& x) {
+Tensor normalize_rows(const Tensor& x) {
   constexpr double kTiny = 1e-30;  // Keeps a zero row, and its gradient, finite.
   if (x.rank() != 2) {
-    detail::fail<ShapeError>("cosine_similarity: shape {} is not a matrix", to_string(x.shape()));
+    detail::fail<ShapeError>("normalize_rows: shape {} is not a matrix", to_string(x.shape()));
   }
   return x / reshape(sqrt(sum(x * x, 1) + kTiny), {x.dim(0), 1});
 }
-
-}  // namespace
 
 Embedding::Embedding(const Scope& scope, const EmbeddingOptions& options)
     : table_(scope.parameter("table", {options.count, options.width}, options.initializer)) {}
@@ -42,7 +39,7 @@ Tensor cbow_pool(const Tensor& table, const Tensor& ids, Index window) {
 }
 
 Tensor cosine_similarity(const Tensor& a, const Tensor& b) {
-  return matmul(unit_rows(a), unit_rows(b), {.transpose_b = true});
+  return matmul(normalize_rows(a), normalize_rows(b), {.transpose_b = true});
 }
 
 }  // namespace molweave

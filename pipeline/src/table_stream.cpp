@@ -6,6 +6,7 @@
 
 #include "molweave/core/detail/fail.h"
 #include "molweave/core/runtime.h"
+#include "molweave/core/shaping.h"
 #include "molweave/io/detail/cell_text.h"
 #include "molweave/io/detail/files.h"
 #include "molweave/io/detail/npz_writer.h"
@@ -126,19 +127,26 @@ StreamSummary write_csv(MoleculeTable& table, const RowJob& job,
 }
 
 StreamSummary write_vectors(MoleculeTable& table, const RowJob& job,
-                            const std::filesystem::path& output, const StreamOptions& options) {
+                            const std::filesystem::path& output, const StreamOptions& options,
+                            Index extras) {
   if (output.extension() != ".npz") return write_csv(table, job, output, options);
   NpzWriter archive(output);
   const Index width = std::ssize(job.columns);
-  archive.append("vectors", zeros({0, width}));
-  archive.append("ok", zeros({0}, DType::kBool));
+  const auto append = [&](const Tensor& rows, const Tensor& ok) {
+    archive.append("vectors", slice(rows, 1, 0, width - extras));
+    for (Index column = width - extras; column < width; ++column) {
+      archive.append(job.columns[column], reshape(slice(rows, 1, column, column + 1), ok.shape()));
+    }
+    archive.append("ok", ok);
+  };
+  append(zeros({0, width}), zeros({0}, DType::kBool));
   const Tensor missing = full({1, width}, std::numeric_limits<double>::quiet_NaN());
   const StreamSummary summary = stream_blocks(table, job.parsing, options, [&](Block& block) {
     block.rows.take_results(job.compute(block.rows.molecules));
     return [&] {
       for (const Prediction& result : block.rows.results) {
-        archive.append("vectors", result.ok() ? view<float>(result.values, {1, width}) : missing);
-        archive.append("ok", tensor<bool>({result.ok()}));
+        append(result.ok() ? view<float>(result.values, {1, width}) : missing,
+               tensor<bool>({result.ok()}));
       }
     };
   });

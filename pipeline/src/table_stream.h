@@ -33,9 +33,11 @@ struct RowJob {
 /// CSV: the table's cells, the job's columns and a status.
 StreamSummary write_csv(MoleculeTable& table, const RowJob& job,
                         const std::filesystem::path& output, const StreamOptions& options);
-/// The same, or if `output` ends in ".npz", the arrays "vectors" and "ok".
+/// The same, or if `output` ends in ".npz", the arrays "vectors" and "ok". The last `extras`
+/// columns are then no part of the vectors, but arrays of their own.
 StreamSummary write_vectors(MoleculeTable& table, const RowJob& job,
-                            const std::filesystem::path& output, const StreamOptions& options);
+                            const std::filesystem::path& output, const StreamOptions& options,
+                            Index extras = 0);
 
 /// `prefix` with each number below `count`.
 std::vector<std::string> numbered_columns(std::string_view prefix, Index count);

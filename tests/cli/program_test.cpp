@@ -82,6 +82,22 @@ TEST_F(Program, LetsFlagsInAnyOrderChangeAModelsDefaults) {
   expect_refusal("featurize toy.csv -o f.npz --counts", 2, "--features morgan");
 }
 
+TEST_F(Program, TrainsAndUsesEmbeddings) {
+  ASSERT_EQ(run("embed train - -o w.txt --dim 4 --min-count 1", "a b c d\nb a e\n").status, 0);
+  EXPECT_THAT(run("embed similar w.txt a --top 1").out,
+              testing::MatchesRegex("word,similarity\n[b-e],[-0-9.]+\n"));
+  EXPECT_EQ(nlohmann::json::parse(run("embed evaluate w.txt --analogies - --json", "a b c z\n")
+                                      .out)["analogies"]["skipped"],
+            1);
+  ASSERT_EQ(run("embed train toy.csv -o m.bin --tokens morgan --dim 2").status, 0);
+  EXPECT_THAT(run("embed apply m.bin -", "CCO\n").out,
+              StartsWith("smiles,mol2vec_0,mol2vec_1,unknown"));
+  EXPECT_THAT(run("embed similar m.bin CCCO --library toy.csv").out, HasSubstr("\nCCCO,130,"));
+  expect_refusal("embed", 2, "similar");
+  expect_refusal("embed evaluate w.txt", 2, "--analogies");
+  expect_refusal("embed apply toy.csv toy.csv", 1, "not a file of word vectors");
+}
+
 TEST_F(Program, ReportsTheTestScoreThatEvaluateFinds) {
   const Outcome trained = run(train + "size has_n -o m.mw --splits-column set --json --quiet");
   EXPECT_EQ(trained.err, "");
@@ -119,7 +135,8 @@ TEST_F(Program, IgnoresRdkitsStereoSettingInTheEnvironment) {
 
 TEST_F(Program, HasHelpWithExamples) {
   for (const std::string command :
-       {"", "train ", "predict ", "evaluate ", "fingerprint ", "featurize ", "inspect "}) {
+       {"", "train ", "predict ", "evaluate ", "fingerprint ", "featurize ", "inspect ", "embed ",
+        "embed train ", "embed apply ", "embed similar ", "embed evaluate "}) {
     const Outcome outcome = run(command + "--help");
     EXPECT_EQ(outcome.status, 0);
     EXPECT_THAT(outcome.out, HasSubstr("  molweave " + command));

@@ -46,5 +46,6 @@ inline NamedTensors output(const SparseTensor& x, const std::string& prefix = ""
 Adapters primitive_adapters();
 Adapters molecule_adapters();
 Adapters optimizer_adapters();
+Adapters sequence_adapters();
 
 }  // namespace molweave::conformance

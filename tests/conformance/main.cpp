@@ -151,7 +151,8 @@ std::string failure_of(const Json& test, const Adapters& adapters) {
 
 int run(const std::filesystem::path& folder) {
   Adapters adapters;
-  for (const auto some : {primitive_adapters, molecule_adapters, optimizer_adapters})
+  for (const auto some :
+       {primitive_adapters, molecule_adapters, optimizer_adapters, sequence_adapters})
     adapters.merge(some());
   std::set<std::filesystem::path> files;
   for (const auto& entry : std::filesystem::directory_iterator(folder)) {

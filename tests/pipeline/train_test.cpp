@@ -194,8 +194,8 @@ TEST_F(Training, RejectsBadOptionsAndStopsWhenItDiverges) {
   use_toy_targets();
   options.schedule.peak_rate = 1e20;
   EXPECT_FAILS(run(toy_table()), Error, "training diverged in epoch 1");
-  options.schedule.epochs = 0;
-  EXPECT_FAILS(run(toy_table()), InvalidArgument, "number of epochs is 0");
+  options.schedule.epochs = -1;
+  EXPECT_FAILS(run(toy_table()), InvalidArgument, "number of epochs is -1");
   options.network.depth = 0;
   EXPECT_FAILS(run(toy_table()), InvalidArgument, "depth is 0");
 }

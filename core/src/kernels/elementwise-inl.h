@@ -1,4 +1,11 @@
-// Kernels that map element to element. Included once per instruction set, by kernels.cpp.
+// Kernels that map element to element. Highway compiles this file once per instruction set.
+#if defined(MOLWEAVE_ELEMENTWISE_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef MOLWEAVE_ELEMENTWISE_INL_H
+#undef MOLWEAVE_ELEMENTWISE_INL_H
+#else
+#define MOLWEAVE_ELEMENTWISE_INL_H
+#endif
+
 #include <hwy/contrib/math/math-inl.h>
 
 #include <limits>
@@ -172,3 +179,5 @@ void adam(const AdamArrays& arrays, const AdamCoefficients& coefficients, Index 
 
 }  // namespace molweave::detail::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
+
+#endif

@@ -20,6 +20,7 @@
 #include <hwy/highway.h>
 // clang-format on
 
+#include "kernels/cbow-inl.h"
 #include "kernels/elementwise-inl.h"
 #include "kernels/moves-inl.h"
 #include "kernels/product-inl.h"
@@ -45,6 +46,7 @@ constexpr Kernels kernels_of() {
   } else {
     kernels.survey = survey<T>;
   }
+  if constexpr (std::is_same_v<T, float>) kernels.cbow = cbow;
   return kernels;
 }
 

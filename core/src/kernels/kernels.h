@@ -9,6 +9,7 @@
 #include <span>
 
 #include "molweave/core/detail/adam_step.h"
+#include "molweave/core/detail/cbow_steps.h"
 #include "molweave/core/elementwise.h"
 #include "molweave/core/tensor.h"
 
@@ -155,6 +156,9 @@ struct Kernels {
   void (*pack)(const MatrixView& b, void* packed) = nullptr;
   void (*multiply_rows)(const Product&, Index begin, Index end) = nullptr;
   Index panel_width = 0;
+
+  /// For f32 only.
+  void (*cbow)(const CbowSteps&) = nullptr;
 };
 
 /// The rows that the product's kernel computes together.

@@ -44,13 +44,15 @@ struct ParseOptions {
   Representation representation = Representation::kBonds;
   /// Also list the Morgan substructures up to this radius.
   std::optional<Index> morgan_radius;
+  /// Also write the canonical SMILES, as is always done for a mol block.
+  bool canonical_smiles = false;
   MoleculeLimits limits;
 };
 
 struct ParsedMolecule {
   Molecule molecule;
   std::string error;   ///< Such as "unclosed ring". Empty on success.
-  std::string smiles;  ///< For a mol block: its canonical SMILES.
+  std::string smiles;  ///< The canonical one, if ParseOptions ask for it.
   bool ok() const { return error.empty(); }
 };
 

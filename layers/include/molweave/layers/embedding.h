@@ -33,6 +33,9 @@ class Embedding {
 /// Throws InvalidArgument for a window below 1.
 Tensor cbow_pool(const Tensor& table, const Tensor& ids, Index window);
 
+/// Each row of a matrix over its length. A zero row stays zero.
+Tensor normalize_rows(const Tensor& x);
+
 /// The cosine of the angle between each row of `a` and each row of `b`: [m, n]. A zero row gives 0.
 Tensor cosine_similarity(const Tensor& a, const Tensor& b);
 

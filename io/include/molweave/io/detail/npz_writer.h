@@ -1,13 +1,12 @@
 // Writes NumPy's .npz: a zip archive of named arrays.
 #pragma once
 
-#include <cstdio>
 #include <filesystem>
 #include <map>
-#include <memory>
 #include <string>
 
 #include "molweave/core/tensor.h"
+#include "molweave/io/detail/files.h"
 
 namespace molweave::detail {
 
@@ -23,12 +22,10 @@ class NpzWriter {
 
  private:
   struct Array {
-    std::unique_ptr<std::FILE, int (*)(std::FILE*)> file = {nullptr, std::fclose};
+    TemporaryFile file;
     Shape shape;
     DType dtype = DType::kF32;
   };
-
-  void check(bool succeeded) const;
 
   std::filesystem::path path_;
   std::map<std::string, Array> arrays_;
