@@ -14,5 +14,5 @@ molweave_library(chem
   PUBLIC molweave::core
   PRIVATE
     RDKit::ChemTransforms RDKit::CIPLabeler RDKit::DistGeomHelpers RDKit::FileParsers
-    RDKit::Fingerprints RDKit::PartialCharges RDKit::SmilesParse RDKit::SubstructMatch
+    RDKit::Fingerprints RDKit::MolStandardize RDKit::PartialCharges RDKit::SmilesParse RDKit::SubstructMatch
     RDKit::GraphMol RDKit::DataStructs RDKit::RDGeometryLib RDKit::RDGeneral)

@@ -5,12 +5,15 @@ molweave_program(molweave
     embed.cpp
     evaluate.cpp
     featurize.cpp
+    import.cpp
     inspect.cpp
     main.cpp
     predict.cpp
     score_report.cpp
+    shared_flags.cpp
     streaming.cpp
     train.cpp
+    training_progress.cpp
   LINK molweave::pipeline molweave::io CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 
 # A fifth of RDKit's parsing is malloc and free. The library leaves the allocator to its host.

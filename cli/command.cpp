@@ -15,8 +15,8 @@ constexpr int kFailure = 1;
 constexpr int kWrongUsage = 2;
 
 // Numbers are read here: CLI11 would take "010" for 8 and accept "nan".
-template <class Number>
-CLI::Option* add_number(CLI::App& app, const std::string& name, Number& value, Number lowest,
+template <class Number, class Holder>
+CLI::Option* add_number(CLI::App& app, const std::string& name, Holder& value, Number lowest,
                         Number highest, const std::string& help) {
   const auto read = [&value, name, lowest, highest](const std::string& text) {
     const std::optional<double> number = detail::parse_number(text);
@@ -29,7 +29,9 @@ CLI::Option* add_number(CLI::App& app, const std::string& name, Number& value, N
     }
     value = static_cast<Number>(*number);
   };
-  const std::string text = help.ends_with(']') ? help : fmt::format("{} [{}]", help, value);
+  const std::string text =
+      help.ends_with(']') ? help
+                          : fmt::format("{} [{}]", help, std::optional<Number>(value).value_or(0));
   return app.add_option_function<std::string>(name, read, text)
       ->type_name(std::is_integral_v<Number> ? "N" : "X");
 }
@@ -72,6 +74,21 @@ void Command::required(const std::string& name, std::string& value, const std::s
   app_.add_option(name, value, help)->required()->type_name(name.starts_with('-') ? "FILE" : "");
 }
 
+void Command::required(const std::string& name, std::vector<std::string>& values,
+                       const std::string& help) {
+  app_.add_option(name, values, help)->required()->type_name("");
+}
+
+void Command::flag(const std::string& name, const std::function<void()>& given,
+                   const std::string& help) {
+  app_.add_flag_callback(name, given, help)->group(group_);
+}
+
+void Command::integer(const std::string& name, std::optional<Index>& value, Index lowest,
+                      Index highest, const std::string& help) {
+  add_number(app_, name, value, lowest, highest, help)->group(group_);
+}
+
 void Command::flag(const std::string& name, bool& value, const std::string& help) {
   app_.add_flag(name, value, help)->group(group_);
 }
@@ -82,8 +99,8 @@ void Command::text(const std::string& name, const std::string& kind, std::string
 }
 
 void Command::columns(const std::string& name, std::vector<std::string>& values,
-                      const std::string& help) {
-  app_.add_option(name, values, help)->type_name("COLUMN")->group(group_);
+                      const std::string& help, const std::string& kind) {
+  app_.add_option(name, values, help)->type_name(kind)->group(group_);
 }
 
 void Command::integer(const std::string& name, Index& value, Index lowest, Index highest,

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "console.h"
@@ -24,16 +26,21 @@ class Command {
   CLI::App& parser() const { return app_; }
   /// CLI11 would reflow the examples if they were its footer.
   std::string help(const std::string& parent) const;
-  /// The heading that later flags are listed under.
-  void group(const std::string& heading) { group_ = heading; }
+  /// Sets the heading that later flags are listed under, and returns the one before.
+  std::string group(const std::string& heading) { return std::exchange(group_, heading); }
 
   /// A positional argument if `name` has no dash.
   void required(const std::string& name, std::string& value, const std::string& help);
+  void required(const std::string& name, std::vector<std::string>& values, const std::string& help);
+  void flag(const std::string& name, const std::function<void()>& given, const std::string& help);
   void flag(const std::string& name, bool& value, const std::string& help);
   void text(const std::string& name, const std::string& kind, std::string& value,
             const std::string& help);
-  void columns(const std::string& name, std::vector<std::string>& values, const std::string& help);
+  void columns(const std::string& name, std::vector<std::string>& values, const std::string& help,
+               const std::string& kind = "COLUMN");
   void integer(const std::string& name, Index& value, Index lowest, Index highest,
+               const std::string& help);
+  void integer(const std::string& name, std::optional<Index>& value, Index lowest, Index highest,
                const std::string& help);
   void number(const std::string& name, double& value, double lowest, double highest,
               const std::string& help);

@@ -41,6 +41,7 @@ Action evaluate_command(Command& command) {
   flags->predictor.declare(command);
   command.required("DATA", flags->data, "A table with the model's targets; - for standard input");
   declare_input_options(command, flags->options.input);
+  declare_descriptors(command, flags->options.input);
   command.columns("--target-columns", flags->options.target_columns,
                   "The column of each target, in order [the targets' names]");
   command.flag("--json", flags->json, "Print the scores as JSON");

@@ -12,6 +12,7 @@ struct Flags {
   std::optional<Representation> graphs = Representation::kBonds;  // None for Morgan fingerprints.
   Index max_pair_distance = 0;
   MorganOptions morgan;
+  bool standardize = false;
 };
 
 void run_featurization(Flags& flags, Console& console) {
@@ -29,7 +30,8 @@ void run_featurization(Flags& flags, Console& console) {
         stream.input, stream.output,
         {.stream = stream.options,
          .graphs = {flags.graphs.value_or(Representation::kBonds), flags.max_pair_distance},
-         .morgan = flags.graphs ? std::nullopt : std::optional(morgan)});
+         .morgan = flags.graphs ? std::nullopt : std::optional(morgan),
+         .standardize = flags.standardize});
   });
 }
 
@@ -50,6 +52,7 @@ Action featurize_command(Command& command) {
                  "What to write");
   command.integer("--max-pair-distance", flags->max_pair_distance, 0, 1000,
                   "Pair atoms up to this many bonds apart; 0 pairs all");
+  command.flag("--standardize", flags->standardize, "Keep the largest fragment, and neutralize it");
   command.group("Morgan fingerprints");
   command.integer("--radius", flags->morgan.radius, 0, kMostMorganRadius,
                   "Bonds that a substructure reaches");

@@ -5,6 +5,7 @@
 #include "molweave/chem/parse.h"
 #include "molweave/pipeline/model.h"
 #include "score_report.h"
+#include "shared_flags.h"
 #include "subcommands.h"
 
 namespace molweave::cli {
@@ -40,6 +41,10 @@ std::string describe(const Target& target) {
   } else if (target.type == TaskType::kRegression) {
     text += fmt::format(", mean {:.4g}, standard deviation {:.4g}", target.mean, target.scale);
   }
+  if (target.type == TaskType::kClassification && !target.classes.empty()) {
+    return fmt::format("{}: the probability of {}, not {}", text, target.classes[1],
+                       target.classes[0]);
+  }
   for (std::size_t i = 0; i < target.classes.size(); ++i)
     text += (i == 0 ? ": " : ", ") + target.classes[i];
   return text;
@@ -50,6 +55,8 @@ std::string summary_of(const Model& model) {
   std::string text = "Targets\n";
   for (const Target& target : model.targets())
     text += fmt::format("  {:<20} {}\n", target.name, describe(target));
+  for (const std::string& name : model.descriptors())
+    text += (name == model.descriptors().front() ? "Descriptors\n  " : "  ") + name + "\n";
   text += "Network\n" + lines_of(json["architecture"]);
   text +=
       "Features\n" + lines_of(json["featurization"]) + lines_of(json["featurization"]["choices"]);
@@ -64,11 +71,10 @@ Action inspect_command(Command& command) {
   command.describe("Check a model file and show what is in it",
                    "  molweave inspect model.mw\n"
                    "  molweave inspect model.mw --json");
-  command.required("MODEL", flags->model, "A model that \"molweave train\" wrote");
+  command.required("MODEL", flags->model, kModelHelp);
   command.flag("--json", flags->json, "Print it as JSON");
   return [flags](Console& console) {
-    const Model model = Model::load(flags->model);
-    for (const std::string& warning : model.warnings()) console.message("warning: " + warning);
+    const Model model = load_model(flags->model, {}, console);
     console.result(flags->json ? model.describe() + "\n" : summary_of(model));
   };
 }

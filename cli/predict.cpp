@@ -18,6 +18,7 @@ Action declare(Command& command, decltype(predict_file)* job, std::string_view v
   const auto flags = std::make_shared<Flags>();
   flags->predictor.declare(command);
   flags->stream.declare_input(command);
+  declare_descriptors(command, flags->stream.options.input);
   flags->stream.declare_csv_output(command, output);
   return [=](Console& console) {
     StreamFlags& stream = flags->stream;

@@ -10,26 +10,24 @@ namespace molweave::cli {
 inline constexpr Index kMostSeed = (Index{1} << 53) - 1;
 inline constexpr const char* kTableHelp =
     "CSV, SMILES, SDF or XYZ, plain or gzipped; - for standard input";
+inline constexpr const char* kModelHelp = "A model of molweave's, or Chemprop's .pt or .ckpt";
 
-inline void declare_input_options(Command& command, InputOptions& input) {
-  command.columns("-s,--smiles-columns", input.smiles_columns, "The column of SMILES [detected]");
-}
+/// These list their flags under headings of their own, and leave the present one as it was.
+void declare_input_options(Command& command, InputOptions& input);
+void declare_chemprop_options(Command& command, ChempropOptions& options);
+void declare_descriptors(Command& command, InputOptions& input);
+
+/// Shows the model's warnings.
+Model load_model(const std::string& path, const ChempropOptions& options, Console& console);
 
 struct PredictorFlags {
   std::string model;
+  ChempropOptions chemprop;
   PredictorOptions options;
 
-  void declare(Command& command) {
-    command.required("MODEL", model, "A model that \"molweave train\" wrote");
-    command.integer("--cache-mb", options.cache_mb, 0, 1 << 20,
-                    "Memory for work shared between molecules; changes only the speed");
-  }
-
+  void declare(Command& command);
   Predictor load(Console& console) const {
-    Predictor predictor(Model::load(model), options);
-    for (const std::string& warning : predictor.model().warnings())
-      console.message("warning: " + warning);
-    return predictor;
+    return Predictor(load_model(model, chemprop, console), options);
   }
 };
 

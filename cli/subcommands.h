@@ -10,6 +10,7 @@ Action predict_command(Command& command);
 Action evaluate_command(Command& command);
 Action fingerprint_command(Command& command);
 Action featurize_command(Command& command);
+Action import_command(Command& command);
 Action inspect_command(Command& command);
 Action embed_command(Command& command);
 Action embed_train_command(Command& command);

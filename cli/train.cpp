@@ -8,6 +8,7 @@
 #include "score_report.h"
 #include "shared_flags.h"
 #include "subcommands.h"
+#include "training_progress.h"
 
 namespace molweave::cli {
 namespace {
@@ -15,6 +16,7 @@ namespace {
 struct Flags {
   std::string data;
   std::string output;
+  std::string checkpoint;
   TrainOptions options;
   std::vector<double> split_sizes = {0.8, 0.1, 0.1};
   Index seed = 0;
@@ -40,6 +42,11 @@ void declare_data(Command& command, Flags& flags) {
                   {"classification", TaskType::kClassification},
                   {"multiclass", TaskType::kMulticlass}},
                  "For all targets [detected for each]");
+  command.columns("--positive-class", options.positive_classes,
+                  "Of two classes, the one whose probability is predicted [detected]", "NAME");
+  declare_descriptors(command, options.input);
+  command.flag("--standardize", options.standardize,
+               "Keep the largest fragment and neutralize it, also when predicting");
   command.choice("--split", options.split.method,
                  {{"random", SplitMethod::kRandom}, {"scaffold", SplitMethod::kScaffold}},
                  "How rows are held out");
@@ -77,7 +84,16 @@ void declare_network(Command& command, Flags& flags) {
   command.integer("--ffn-hidden-dim", network.head_width, 1, 16384, "Their size");
   command.number("--dropout", network.dropout, 0, 0.99, "Dropout rate; slows training");
   command.integer("--ensemble-size", flags.options.ensemble_size, 1, 256, "Networks to average");
+  command.flag("--batch-norm", network.batch_norm, "Normalize the molecules' vectors");
+  command.flag("--mpn-shared", network.shared_encoder,
+               "One encoder for all the molecules of a row");
+  command.text("--checkpoint", "FILE", flags.checkpoint,
+               "A model or an encoder to fine-tune, which fixes the network");
+  declare_chemprop_options(command, flags.options.chemprop);
   command.group("For some models only");
+  command.flag("--message-bias", network.message_bias, "dmpnn: add a bias to messages");
+  command.flag("--undirected", network.undirected, "dmpnn: average both directions of a bond");
+  command.flag("--atom-messages", network.atom_messages, "dmpnn: pass messages between atoms");
   const auto own = [](std::string_view model) { return default_recipe(model).network; };
   command.integer(
       "--attention-heads", network.attention_heads, 1, 1024,
@@ -91,6 +107,12 @@ void declare_network(Command& command, Flags& flags) {
   command.integer(
       "--gaussians", network.gaussians, 2, 1024,
       fmt::format("dtnn, schnet: size of an expanded distance [{}]", own("schnet").gaussians));
+  for (const char* fixed :
+       {"--preset", "--model", "--depth", "--message-hidden-dim", "--aggregation",
+        "--aggregation-norm", "--batch-norm", "--message-bias", "--undirected", "--atom-messages",
+        "--attention-heads", "--max-pair-distance", "--cutoff", "--gaussians"}) {
+    command.exclusive("--checkpoint", fixed);
+  }
 }
 
 void declare_schedule(Command& command, Flags& flags) {
@@ -115,6 +137,10 @@ void declare_schedule(Command& command, Flags& flags) {
                  "Largest norm of a gradient; 0 for any");
   command.choice("-l,--loss-function", schedule.loss,
                  by_name({RegressionLoss::kSquared, RegressionLoss::kAbsolute}), "For regression");
+  command.flag("--resume", flags.options.resume,
+               "Carry on from MODEL.state, which a broken run left");
+  command.number("--save-every", flags.options.save_seconds, 0, 1e9,
+                 "Seconds between saves of that state");
   command.integer("--seed", flags.seed, 0, kMostSeed, "Fixes the split and the weights");
 }
 
@@ -128,39 +154,6 @@ void apply_split_sizes(const std::vector<double>& sizes, SplitOptions& split) {
   split.validation = sizes[1];
   split.test = sizes[2];
 }
-
-// A bar on a terminal; in a log, a line for each tenth of the work.
-class ProgressDisplay {
- public:
-  explicit ProgressDisplay(Console& console) : console_(console) {}
-
-  void operator()(const TrainProgress& now) {
-    if (!started_) started_ = console_.seconds_elapsed();
-    console_.progress([&] {
-      constexpr int kWidth = 16;
-      const std::string done(static_cast<std::size_t>(now.fraction * kWidth), '#');
-      return fmt::format("[{:.<{}}] {}", done, kWidth, status(now));
-    });
-    const int tenths = static_cast<int>(now.fraction * 10 + 1e-9);
-    if (!console_.shows_progress() && tenths > std::exchange(tenths_, tenths))
-      console_.message(status(now));
-  }
-
- private:
-  std::string status(const TrainProgress& now) const {
-    std::string text = now.networks > 1 ? fmt::format("net {}/{} ", now.network, now.networks) : "";
-    text += fmt::format("epoch {}/{}  loss {:.3f}", now.epoch, now.epochs, now.loss);
-    if (now.validation_loss) text += fmt::format("  val {:.3f}", *now.validation_loss);
-    const double spent = console_.seconds_elapsed() - started_.value_or(0);
-    if (spent < 0.2 || now.fraction >= 1) return text;
-    return text +
-           fmt::format("  {} left", format_duration(spent * (1 - now.fraction) / now.fraction));
-  }
-
-  Console& console_;
-  std::optional<double> started_;
-  int tenths_ = 0;
-};
 
 std::string report(const TrainResult& result, const Flags& flags) {
   const RowCounts& rows = result.rows;
@@ -185,14 +178,24 @@ void run_training(Flags& flags, Console& console) {
   apply_split_sizes(flags.split_sizes, options.split);
   options.seed = flags.seed;
   options.input.on_message = console.messages();
-  options.on_progress = ProgressDisplay(console);
+  options.checkpoint = flags.checkpoint;
   if (flags.output == "-")
     throw InvalidArgument("--output: a model needs a file; the scores go to standard output");
-  detail::check_distinct(flags.output, flags.data);
+  // Nothing can be kept beside a device.
+  std::error_code absent;
+  if (!std::filesystem::exists(flags.output, absent) ||
+      std::filesystem::is_regular_file(flags.output, absent)) {
+    options.state_path = flags.output + ".state";
+  }
+  for (const std::string& output : {flags.output, options.state_path.string()}) {
+    for (const std::string& input : {flags.data, flags.checkpoint})
+      detail::check_distinct(output, input);
+  }
   detail::OutputFile{flags.output};  // Fails now, not after the training, if it cannot be written.
 
-  const TrainResult result = train(flags.data, options);
+  const TrainResult result = train_until_stopped(flags.data, options, console);
   result.model.save(flags.output);
+  std::filesystem::remove(options.state_path, absent);
   console.message(
       fmt::format("wrote {} after {}", flags.output, format_duration(console.seconds_elapsed())));
   console.result(report(result, flags));

@@ -27,7 +27,7 @@ target_compile_definitions(molweave_xxhash INTERFACE XXH_INLINE_ALL)
 if(MOLWEAVE_CHEM)
   find_package(RDKit MODULE REQUIRED
     COMPONENTS RDGeneral GraphMol SmilesParse CIPLabeler ChemTransforms DataStructs
-      DistGeomHelpers FileParsers Fingerprints PartialCharges RDGeometryLib SubstructMatch)
+      DistGeomHelpers FileParsers Fingerprints MolStandardize PartialCharges RDGeometryLib SubstructMatch)
   find_package(CLI11 CONFIG REQUIRED)
   find_library(MIMALLOC_LIBRARY mimalloc)
   if(MOLWEAVE_TESTS)

@@ -8,9 +8,11 @@ molweave_library(io
     gzip_reader.cpp
     line_reader.cpp
     npz_writer.cpp
+    pickle.cpp
     split_line.cpp
     structure_reader.cpp
     table_reader.cpp
+    torch_file.cpp
     word_reader.cpp
     word_vectors.cpp
   PUBLIC molweave::core

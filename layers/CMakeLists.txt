@@ -16,6 +16,7 @@ molweave_library(layers
     message_cache.cpp
     message_plan.cpp
     neighbour_plan.cpp
+    nonlinearity.cpp
     parameters.cpp
     readout.cpp
     sampled_losses.cpp

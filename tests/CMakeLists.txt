@@ -51,17 +51,30 @@ if(MOLWEAVE_CHEM)
       chem/chem_test.cpp
       chem/shared_messages_test.cpp
       cli/program_test.cpp
+      fuzz/replay_test.cpp
+      fuzz/targets.cpp
       models/every_model_test.cpp
+      pipeline/chemprop_test.cpp
       pipeline/embed_test.cpp
       pipeline/model_file_test.cpp
       pipeline/predict_test.cpp
+      pipeline/real_tables_test.cpp
       pipeline/structures_test.cpp
       pipeline/train_test.cpp
     LINK molweave::molweave RDKit::SmilesParse RDKit::GraphMol RDKit::RDGeneral molweave_libzip
          nlohmann_json::nlohmann_json GTest::gmock_main)
-  target_include_directories(molecule_tests PRIVATE ../chem/src ../models/src ../pipeline/src)
+  target_include_directories(molecule_tests PRIVATE ../chem/src ../pipeline/src)
   target_compile_definitions(molecule_tests PRIVATE
     MOLWEAVE_PROGRAM="$<TARGET_FILE:molweave>"
     MOLWEAVE_CHEMBL_SMILES="${MOLWEAVE_DEMO_DATA}/CHEMBL2321810.smi")
   add_dependencies(molecule_tests molweave)
+
+  # scripts/fuzz builds this with libFuzzer, which brings main(). Elsewhere it is only compiled.
+  add_library(fuzz_entry OBJECT fuzz/main.cpp)
+  target_include_directories(fuzz_entry PRIVATE .)
+  if(MOLWEAVE_SANITIZE MATCHES fuzzer-no-link)
+    molweave_program(fuzz SOURCES fuzz/targets.cpp LINK fuzz_entry molweave::molweave test_support)
+    target_include_directories(fuzz PRIVATE ../pipeline/src)
+    target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
+  endif()
 endif()

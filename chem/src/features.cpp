@@ -12,30 +12,47 @@ namespace {
 
 using detail::FeatureWriter;
 
-int element_slot(int element) {
+// A slot for each of `values`, and one for any other.
+template <class Value, std::size_t kCount>
+void one_of(Value value, const std::array<Value, kCount>& values, FeatureWriter& out) {
+  out.one_hot(std::ranges::find(values, value) - values.begin(), kCount + 1);
+}
+
+void write_element(int element, FeatureSet features, FeatureWriter& out) {
   constexpr int kIodine = 53;
-  if (element >= 1 && element <= 36) return element - 1;
-  return element == kIodine ? 36 : 37;
+  if (features == FeatureSet::kOrganic)
+    return one_of(element, std::array{1, 5, 6, 7, 8, 9, 14, 15, 16, 17, 35, kIodine}, out);
+  if (features == FeatureSet::kChempropV1)
+    return out.one_hot(element == 0 ? 100 : element - 1, 101);
+  out.one_hot(element >= 1 && element <= 36 ? element - 1 : element == kIodine ? 36 : 37, 38);
 }
 
-auto charge_slot(int charge) {
-  constexpr std::array kCharges = {-1, -2, 1, 2, 0};
-  return std::ranges::find(kCharges, charge) - kCharges.begin();
+void write_hybridization(Hybridization value, FeatureSet features, FeatureWriter& out) {
+  using H = Hybridization;
+  if (features == FeatureSet::kOrganic)
+    return one_of(value, std::array{H::kS, H::kSp, H::kSp2, H::kSp3}, out);
+  if (features == FeatureSet::kChempropV1)
+    return one_of(value, std::array{H::kSp, H::kSp2, H::kSp3, H::kSp3d, H::kSp3d2}, out);
+  out.one_hot(value, 8);
 }
 
-void write_features(const Atom& atom, FeatureWriter out) {
-  out.one_hot(element_slot(atom.element), 38);
+// RIGR leaves out all that differs between resonance forms.
+void write_features(const Atom& atom, FeatureSet features, FeatureWriter out) {
+  const bool whole = features != FeatureSet::kRigr;
+  const int chirality = static_cast<int>(atom.chirality);
+  write_element(atom.element, features, out);
   out.one_hot(atom.degree, 7);
-  out.one_hot(charge_slot(atom.charge), 6);
-  out.one_hot(atom.chirality, 5);
+  if (whole) one_of(int{atom.charge}, std::array{-1, -2, 1, 2, 0}, out);
+  if (whole) out.one_hot(atom.chirality < Chirality::kClockwise ? chirality : chirality - 4, 5);
   out.one_hot(atom.hydrogens, 6);
-  out.one_hot(atom.hybridization, 8);
-  out.flag(atom.aromatic);
+  if (whole) write_hybridization(atom.hybridization, features, out);
+  if (whole) out.flag(atom.aromatic);
   out.number(atom.mass * 0.01F);
 }
 
-void write_features(const Bond& bond, FeatureWriter out) {
+void write_features(const Bond& bond, FeatureSet features, FeatureWriter out) {
   out.flag(false);  // "No bond", which only reactions have.
+  if (features == FeatureSet::kRigr) return out.flag(bond.in_ring);
   for (const BondType type :
        {BondType::kSingle, BondType::kDouble, BondType::kTriple, BondType::kAromatic}) {
     out.flag(bond.type == type);
@@ -63,11 +80,11 @@ struct TypeHash {
 };
 
 template <class Type>
-Tensor feature_table(const std::vector<Type>& types, Index width) {
+Tensor feature_table(const std::vector<Type>& types, FeatureSet features, Index width) {
   Tensor table = zeros({std::ssize(types), width});
   float* row = table.mutable_values<float>().data();
   for (const Type& type : types) {
-    write_features(type, FeatureWriter(row));
+    write_features(type, features, FeatureWriter(row));
     row += width;
   }
   return table;
@@ -102,6 +119,17 @@ void add_geometry(const Molecule& molecule, Index row, GraphBatchParts& parts) {
 
 }  // namespace
 
+Index atom_feature_count(FeatureSet features) {
+  return features == FeatureSet::kChempropV1 ? 133
+         : features == FeatureSet::kOrganic  ? 44
+         : features == FeatureSet::kRigr     ? 52
+                                             : kAtomFeatures;
+}
+
+Index bond_feature_count(FeatureSet features) {
+  return features == FeatureSet::kRigr ? 2 : kBondFeatures;
+}
+
 GraphBatch make_batch(std::span<const Molecule> molecules, const BatchOptions& options) {
   std::vector<Index> rows(molecules.size());
   std::iota(rows.begin(), rows.end(), 0);
@@ -131,8 +159,10 @@ GraphBatch make_batch(std::span<const Molecule> molecules, std::span<const Index
       parts.bond_types.push_back(bond_types.number(bond));
     }
   }
-  parts.atom_table = feature_table(atom_types.keys(), kAtomFeatures);
-  parts.bond_table = feature_table(bond_types.keys(), kBondFeatures);
+  parts.atom_table =
+      feature_table(atom_types.keys(), options.features, atom_feature_count(options.features));
+  parts.bond_table =
+      feature_table(bond_types.keys(), options.features, bond_feature_count(options.features));
   if (options.representation == Representation::kPairs) {
     detail::add_pairs(molecules, rows, options.max_pair_distance, parts);
   }

@@ -1,6 +1,9 @@
 #include "molweave/chem/parse.h"
 
 #include <GraphMol/Fingerprints/MorganFingerprints.h>
+#include <GraphMol/MolOps.h>
+#include <GraphMol/MolStandardize/Charge.h>
+#include <GraphMol/MolStandardize/Fragment.h>
 #include <GraphMol/PartialCharges/GasteigerCharges.h>
 #include <GraphMol/PeriodicTable.h>
 #include <RDGeneral/versions.h>
@@ -42,8 +45,38 @@ std::vector<std::uint32_t> substructures_of(const RDKit::ROMol& source, Index ra
   return ids;
 }
 
+// Fragments are ranked by heavy atoms, with organic ones first.
+std::string standardized(const RDKit::ROMol& molecule) {
+  RDKit::MolStandardize::CleanupParameters ranking;
+  ranking.preferOrganic = true;
+  ranking.largestFragmentChooserCountHeavyAtomsOnly = true;
+  const std::unique_ptr<RDKit::ROMol> largest(
+      RDKit::MolStandardize::LargestFragmentChooser(ranking).choose(molecule));
+  thread_local RDKit::MolStandardize::Uncharger uncharger;
+  return detail::canonical_smiles(*std::unique_ptr<RDKit::ROMol>(uncharger.uncharge(*largest)));
+}
+
+// `fixed` is the molecule's canonical SMILES if it must not change, and else empty.
+detail::RdkitMolecule prepared(std::string_view smiles, std::string_view fixed,
+                               const ParseOptions& options) {
+  const Preparation& preparation = options.preparation;
+  detail::RdkitMolecule molecule =
+      detail::parse_with_rdkit(smiles, options.limits, preparation.hydrogens == Hydrogens::kKept);
+  if (preparation.standardize && smiles.find_first_of(".+-") != std::string::npos) {
+    const std::string parent = standardized(*molecule);
+    if (!fixed.empty() && parent != fixed)
+      throw InvalidArgument(
+          "it is a salt or is charged, and given coordinates cannot be standardized");
+    molecule = detail::parse_with_rdkit(parent, options.limits);
+  }
+  if (preparation.hydrogens == Hydrogens::kAdded) RDKit::MolOps::addHs(*molecule);
+  if (preparation.ignore_stereo) RDKit::MolOps::removeStereochemistry(*molecule);
+  return molecule;
+}
+
 void parse_into(std::string_view text, const ParseOptions& options, ParsedMolecule& parsed) {
-  const auto& [format, representation, morgan_radius, canonical_smiles, limits] = options;
+  const auto& [format, representation, morgan_radius, canonical_smiles, limits, preparation] =
+      options;
   if (format == MoleculeFormat::kXyz) {
     if (representation != Representation::kGeometry || morgan_radius)
       throw InvalidArgument("XYZ has no bonds");
@@ -55,15 +88,18 @@ void parse_into(std::string_view text, const ParseOptions& options, ParsedMolecu
     block = detail::parse_mol_block(text, limits);
     text = parsed.smiles = detail::canonical_smiles(*block);
   }
-  const detail::RdkitMolecule source = detail::parse_with_rdkit(text, limits);
-  parsed.molecule = representation != Representation::kGeometry ? detail::read_molecule(*source)
-                    : block                                     ? detail::read_geometry(*block)
+  const detail::RdkitMolecule source =
+      prepared(text, block && representation == Representation::kGeometry ? text : "", options);
+  parsed.molecule = representation != Representation::kGeometry
+                        ? detail::read_molecule(*source, preparation.features)
+                    : block ? detail::read_geometry(*block)
                             : detail::embed_conformer(*source, limits);
   if (representation == Representation::kPairs) {
     detail::check_limit("atoms to pair", source->getNumAtoms(), limits.paired_atoms);
     add_pair_details(*source, parsed.molecule);
   }
-  if (canonical_smiles && !block) parsed.smiles = detail::canonical_smiles(*source);
+  if (canonical_smiles && (!block || preparation.standardize))
+    parsed.smiles = detail::canonical_smiles(*source);
   if (morgan_radius) parsed.molecule.substructures = substructures_of(*source, *morgan_radius);
 }
 

@@ -43,6 +43,16 @@ BondStereo stereo_of(const RDKit::Bond& bond) {
   }
 }
 
+Chirality tag_of(const RDKit::Atom& atom) {
+  switch (atom.getChiralTag()) {
+    case RDKit::Atom::CHI_UNSPECIFIED: return Chirality::kNone;
+    case RDKit::Atom::CHI_TETRAHEDRAL_CW: return Chirality::kClockwise;
+    case RDKit::Atom::CHI_TETRAHEDRAL_CCW: return Chirality::kCounterclockwise;
+    case RDKit::Atom::CHI_OTHER: return Chirality::kUnknownTag;
+    default: return Chirality::kOtherTag;
+  }
+}
+
 std::uint8_t saturated(unsigned count) { return static_cast<std::uint8_t>(std::min(count, 255U)); }
 
 }  // namespace
@@ -63,21 +73,22 @@ Chirality label_of(const RDKit::Atom& atom) {
   return label == "s" ? Chirality::kPseudoS : Chirality::kNone;
 }
 
-Molecule read_molecule(const RDKit::ROMol& source) {
+Molecule read_molecule(const RDKit::ROMol& source, FeatureSet features) {
   Molecule molecule;
   molecule.atoms.reserve(source.getNumAtoms());
   molecule.bonds.reserve(source.getNumBonds());
   std::vector<Id> unlabelled;
   for (const RDKit::Atom* atom : source.atoms()) {
     const unsigned hydrogens = atom->getTotalNumHs();
-    molecule.atoms.push_back({.element = saturated(atom->getAtomicNum()),
-                              .degree = saturated(atom->getDegree() + hydrogens),
-                              .charge = static_cast<std::int8_t>(atom->getFormalCharge()),
-                              .hydrogens = saturated(hydrogens),
-                              .chirality = label_of(*atom),
-                              .hybridization = hybridization_of(*atom),
-                              .aromatic = atom->getIsAromatic(),
-                              .mass = static_cast<float>(atom->getMass())});
+    molecule.atoms.push_back(
+        {.element = saturated(atom->getAtomicNum()),
+         .degree = saturated(atom->getDegree() + hydrogens),
+         .charge = static_cast<std::int8_t>(atom->getFormalCharge()),
+         .hydrogens = saturated(hydrogens),
+         .chirality = features == FeatureSet::kDefault ? label_of(*atom) : tag_of(*atom),
+         .hybridization = hybridization_of(*atom),
+         .aromatic = atom->getIsAromatic(),
+         .mass = static_cast<float>(atom->getMass())});
     if (is_tetrahedral(*atom) && molecule.atoms.back().chirality == Chirality::kNone) {
       unlabelled.push_back(static_cast<Id>(atom->getIdx()));
     }

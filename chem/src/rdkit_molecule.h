@@ -20,14 +20,15 @@ void with_rdkit(const std::function<void()>& work);
 void check_size(const RDKit::RWMol& molecule, Index most_fragments, const MoleculeLimits& limits);
 
 /// What RDKit's default parse gives, in fewer steps.
-RdkitMolecule parse_with_rdkit(std::string_view smiles, const MoleculeLimits& limits);
+RdkitMolecule parse_with_rdkit(std::string_view smiles, const MoleculeLimits& limits,
+                               bool keep_hydrogens = false);
 /// Sanitized, with the block's own hydrogens and coordinates.
 RdkitMolecule parse_mol_block(std::string_view text, const MoleculeLimits& limits);
 /// Without hydrogens and atom maps.
 std::string canonical_smiles(const RDKit::ROMol& molecule);
 
 /// Reads a sanitized molecule whose stereochemistry has been assigned.
-Molecule read_molecule(const RDKit::ROMol& source);
+Molecule read_molecule(const RDKit::ROMol& source, FeatureSet features = FeatureSet::kDefault);
 /// With every hydrogen, at the coordinates that a mol block gave.
 Molecule read_geometry(RDKit::RWMol& source);
 /// With every hydrogen, in a new conformer.

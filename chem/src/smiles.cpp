@@ -22,10 +22,10 @@ void pin_stereo_perception() {
   });
 }
 
-RdkitMolecule parsed(const std::string& smiles, bool finish) {
+RdkitMolecule parsed(const std::string& smiles, bool sanitize, bool remove_hydrogens) {
   RDKit::SmilesParserParams settings;
-  settings.sanitize = finish;
-  settings.removeHs = finish;
+  settings.sanitize = sanitize;
+  settings.removeHs = remove_hydrogens;
   RdkitMolecule molecule(RDKit::SmilesToMol(smiles, settings));
   if (!molecule) throw InvalidArgument(diagnose_syntax(smiles));
   return molecule;
@@ -40,10 +40,12 @@ bool has_hydrogen_atom(const RDKit::RWMol& molecule) {
 
 // The default parse also searches for hydrogens to remove and for stereochemistry, at a cost even
 // where the text shows that there is none.
-RdkitMolecule parse_in_stages(const std::string& smiles, const MoleculeLimits& limits) {
-  RdkitMolecule molecule = parsed(smiles, false);
+RdkitMolecule parse_in_stages(const std::string& smiles, const MoleculeLimits& limits,
+                              bool keep_hydrogens) {
+  RdkitMolecule molecule = parsed(smiles, false, false);
   check_size(*molecule, std::ranges::count(smiles, '.') + 1, limits);
-  if (smiles.ends_with('|') || has_hydrogen_atom(*molecule)) return parsed(smiles, true);
+  if (smiles.ends_with('|') || has_hydrogen_atom(*molecule))
+    return parsed(smiles, true, !keep_hydrogens);
   RDKit::MolOps::sanitizeMol(*molecule);
   if (smiles.find_first_of("@/\\") != std::string::npos) {
     RDKit::MolOps::assignStereochemistry(*molecule, /*cleanIt=*/true);
@@ -68,10 +70,11 @@ void check_size(const RDKit::RWMol& molecule, Index most_fragments, const Molecu
   check_limit("rings", rings_given(fragments), limits.rings);
 }
 
-RdkitMolecule parse_with_rdkit(std::string_view smiles, const MoleculeLimits& limits) {
+RdkitMolecule parse_with_rdkit(std::string_view smiles, const MoleculeLimits& limits,
+                               bool keep_hydrogens) {
   check_limit("characters", std::ssize(smiles), limits.smiles_bytes);
   if (const std::string fault = screen_smiles(smiles); !fault.empty()) throw InvalidArgument(fault);
-  return parse_in_stages(without_atom_maps(smiles), limits);
+  return parse_in_stages(without_atom_maps(smiles), limits, keep_hydrogens);
 }
 
 void with_rdkit(const std::function<void()>& work) {

@@ -1,5 +1,7 @@
 #include "molweave/core/elementwise.h"
 
+#include <numbers>
+
 #include "checks.h"
 #include "kernels/kernels.h"
 #include "masks.h"
@@ -183,6 +185,12 @@ Tensor sqrt(const Tensor& x) {
 }
 
 Tensor tanh(const Tensor& x) { return activate(x, Activation::kTanh); }
+
+Tensor erf(const Tensor& x) {
+  return record(compute("erf", UnaryOp::kErf, x), {x}, [x](const Tensor& grad, InputGrads& in) {
+    in.add(0, grad * (2 * std::numbers::inv_sqrtpi) * exp(-(x * x)));
+  });
+}
 
 Tensor sigmoid(const Tensor& x) {
   return record(

@@ -1,28 +1,48 @@
 #include "byte_reader.h"
 
+#include <algorithm>
+#include <array>
+#include <utility>
+
 #include "molweave/core/detail/fail.h"
 
 namespace molweave::detail {
 
-ByteReader::ByteReader(const std::filesystem::path& path) : file_(path) {
+namespace {
+
+// Without a byte-order mark, UTF-16 shows in every other byte of ASCII being zero.
+std::string wide_encoding(std::string_view start) {
+  if (start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff")) return "UTF-16";
+  std::array<std::size_t, 2> zeros{};
+  for (std::size_t i = 0; i < start.size(); ++i) zeros[i % 2] += start[i] == 0 ? 1 : 0;
+  if (std::ranges::min(zeros) > 0 || 3 * std::ranges::max(zeros) <= start.size()) return {};
+  return zeros[1] > 0 ? "UTF-16LE" : "UTF-16BE";
+}
+
+}  // namespace
+
+ByteReader::ByteReader(const std::filesystem::path& path, const FileOptions& options)
+    : file_(path, options), encoding_(options.encoding) {
   file_.read_into(raw_);
-  if (raw_.starts_with("\xff\xfe") || raw_.starts_with("\xfe\xff")) {
-    utf16_.emplace("UTF-16");
-  } else if (raw_.starts_with("\xef\xbb\xbf")) {
-    raw_.erase(0, 3);
-  } else if (raw_.substr(0, 512).find('\0') != std::string::npos) {
-    fail<FileError>("{}: not a text file; save it as CSV or as a SMILES list", name());
+  const std::string_view start = std::string_view(raw_).substr(0, 512);
+  if (encoding_.empty()) encoding_ = wide_encoding(start);
+  if (!encoding_.empty()) {
+    decoder_.emplace(encoding_.c_str());
+  } else if (start.find('\0') != std::string::npos) {
+    fail<FileError>("{}: not a text file; save it as CSV, SDF or a SMILES list", name());
   }
 }
 
 bool ByteReader::read_into(std::string& text) {
   const bool more = file_.read_into(raw_);
   if (raw_.empty()) return false;
-  const std::size_t used = utf16_ ? utf16_->append(raw_, text) : (text += raw_, raw_.size());
+  const std::size_t used = decoder_ ? decoder_->append(raw_, text) : (text += raw_, raw_.size());
   if (used == 0 && (!more || raw_.size() > GzipReader::kChunkBytes)) {
-    fail<FileError>("{}: the UTF-16 text is damaged or cut short", name());
+    fail<FileError>("{}: the text is not {}, or is cut short; --encoding names another", name(),
+                    encoding_);
   }
   raw_.erase(0, used);
+  if (std::exchange(at_start_, false) && text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
   return true;
 }
 

@@ -9,7 +9,7 @@ namespace molweave::detail {
 
 Decoder::Decoder(const char* encoding) : state_(iconv_open("UTF-8", encoding)) {
   if (reinterpret_cast<std::intptr_t>(state_) == -1) {
-    fail<FileError>("this system cannot read {} text; save the file as UTF-8", encoding);
+    fail<FileError>("this system knows no encoding \"{}\"; \"iconv -l\" lists them", encoding);
   }
 }
 
@@ -17,7 +17,7 @@ Decoder::~Decoder() { iconv_close(state_); }
 
 std::size_t Decoder::append(std::string_view bytes, std::string& text) {
   std::size_t unread = bytes.size();
-  std::size_t room = 3 * bytes.size();  // The most that one byte becomes.
+  std::size_t room = 4 * bytes.size();  // The most that one byte becomes.
   text.resize(text.size() + room);
   char* in = const_cast<char*>(bytes.data());
   char* out = text.data() + text.size() - room;

@@ -28,6 +28,7 @@ class Utf8Mender {
  public:
   /// Valid until the next call.
   std::string_view operator()(std::string_view text);
+  bool has_mended() const { return windows_.has_value(); }
 
  private:
   std::string decoded_;

@@ -73,11 +73,28 @@ void OutputFile::open_beside(const fs::path& path) {
   struct stat earlier {};
   const bool replacing = stat(destination_.c_str(), &earlier) == 0;
   if (replacing && access(destination_.c_str(), W_OK) != 0) return;
-  for (int attempt = 0; descriptor_ < 0 && (attempt == 0 || errno == EEXIST); ++attempt) {
-    temporary_ = fmt::format("{}.partial-{}-{}", destination_.string(), getpid(), attempt);
-    descriptor_ = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+#ifdef O_TMPFILE
+  // A file without a name leaves nothing behind if the process is killed. /proc gives it one later.
+  if (access("/proc/self/fd", X_OK) == 0) {
+    descriptor_ = open(fs::absolute(destination_).parent_path().c_str(),
+                       O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666);
   }
-  if (descriptor_ >= 0 && replacing) fchmod(descriptor_, earlier.st_mode & 0777);
+#endif
+  if (descriptor_ < 0) {
+    claim_temporary_name([&](const char* name) {
+      return descriptor_ = open(name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    });
+  }
+  if (replacing) fchmod(descriptor_, earlier.st_mode & 0777);
+}
+
+void OutputFile::claim_temporary_name(const std::function<int(const char*)>& create) {
+  for (int attempt = 0;; ++attempt) {
+    const std::string name =
+        fmt::format("{}.partial-{}-{}", destination_.string(), getpid(), attempt);
+    if (create(name.c_str()) >= 0) return void(temporary_ = name);
+    if (errno != EEXIST) fail_with_errno();
+  }
 }
 
 OutputFile::~OutputFile() {
@@ -108,10 +125,15 @@ void OutputFile::commit() {
   if (compressor_ != nullptr && gzclose(std::exchange(compressor_, nullptr)) != Z_OK) {
     fail_with_errno();
   }
-  if (temporary_.empty()) return;
-  if (fsync(descriptor_) != 0 || std::rename(temporary_.c_str(), destination_.c_str()) != 0) {
-    fail_with_errno();
+  if (destination_.empty()) return;
+  if (fsync(descriptor_) != 0) fail_with_errno();
+  if (temporary_.empty()) {
+    const std::string own = fmt::format("/proc/self/fd/{}", descriptor_);
+    claim_temporary_name([&](const char* name) {
+      return linkat(AT_FDCWD, own.c_str(), AT_FDCWD, name, AT_SYMLINK_FOLLOW);
+    });
   }
+  if (std::rename(temporary_.c_str(), destination_.c_str()) != 0) fail_with_errno();
   temporary_.clear();
 }
 

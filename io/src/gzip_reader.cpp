@@ -4,6 +4,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <system_error>
 
@@ -26,8 +27,10 @@ gzFile open_input(const std::filesystem::path& path) {
 
 }  // namespace
 
-GzipReader::GzipReader(const std::filesystem::path& path)
-    : name_(path == "-" ? "standard input" : path.string()), file_(open_input(path), gzclose) {}
+GzipReader::GzipReader(const std::filesystem::path& path, const FileOptions& options)
+    : name_(path == "-" ? "standard input" : path.string()),
+      file_(open_input(path), gzclose),
+      max_expansion_(options.max_expansion) {}
 
 bool GzipReader::read_into(std::string& bytes) {
   const std::size_t kept = bytes.size();
@@ -41,6 +44,14 @@ bool GzipReader::read_into(std::string& bytes) {
                                     : "the gzip data is damaged or cut short");
   }
   bytes.resize(kept + count);
+  // A pipe has no offset, and so no limit.
+  const Index zipped = gzoffset(file_.get());
+  if (zipped >= 0 && (unzipped_ += count) / std::max<Index>(zipped, 1 << 20) >=
+                         std::max<Index>(max_expansion_, 2)) {
+    fail<FileError>(
+        "{}: the gzip data expands to over {} times its size; --max-expansion raises that", name_,
+        max_expansion_);
+  }
   return count > 0;
 }
 

@@ -5,7 +5,7 @@
 #include <memory>
 #include <string>
 
-#include "molweave/core/index.h"
+#include "molweave/io/file_options.h"
 
 struct gzFile_s;
 
@@ -14,7 +14,7 @@ namespace molweave::detail {
 class GzipReader {
  public:
   /// "-" is standard input.
-  explicit GzipReader(const std::filesystem::path& path);
+  explicit GzipReader(const std::filesystem::path& path, const FileOptions& options = {});
 
   const std::string& name() const { return name_; }
   /// Appends the next bytes, kChunkBytes at most. False at the end of the file.
@@ -25,6 +25,8 @@ class GzipReader {
  private:
   std::string name_;
   std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> file_;
+  Index max_expansion_;
+  Index unzipped_ = 0;
 };
 
 }  // namespace molweave::detail

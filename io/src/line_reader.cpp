@@ -6,6 +6,18 @@
 
 namespace molweave::detail {
 
+std::string LineReader::encoding() const {
+  return !bytes_.encoding().empty() ? bytes_.encoding()
+         : mender_.has_mended()     ? "Windows-1252"
+                                    : "UTF-8";
+}
+
+void LineReader::check_length(std::string_view what, Index line, std::size_t bytes) const {
+  if (!is_too_long(bytes)) return;
+  fail<FileError>("{}:{}: the {} is longer than {} MiB; --max-line-mb raises that", name(), line,
+                  what, options_.max_line_mb);
+}
+
 std::optional<std::string_view> LineReader::next() {
   std::optional<std::string_view> line;
   if (ahead_.empty()) {
@@ -32,10 +44,7 @@ std::optional<std::string_view> LineReader::read_line() {
   // Whether the byte `length` into the line is there, once the buffer has been refilled.
   const auto available = [&] {
     while (position_ + length == buffer_.size()) {
-      if (length > kMaxLineBytes) {
-        fail<FileError>("{}:{}: the line is longer than {} MiB", name(),
-                        line_number_ + std::ssize(ahead_) + 1, kMaxLineBytes >> 20);
-      }
+      check_length("line", line_number_ + std::ssize(ahead_) + 1, length);
       buffer_.erase(0, position_);
       position_ = 0;
       if (!bytes_.read_into(buffer_)) return false;

@@ -14,10 +14,17 @@ namespace molweave::detail {
 /// Windows-1252. A view is valid until the next call.
 class LineReader {
  public:
-  static constexpr std::size_t kMaxLineBytes = std::size_t{16} << 20;
+  LineReader(const std::filesystem::path& path, const FileOptions& options)
+      : bytes_(path, options), options_(options) {}
 
-  explicit LineReader(const std::filesystem::path& path) : bytes_(path) {}
-
+  const FileOptions& options() const { return options_; }
+  /// Of the lines seen so far.
+  std::string encoding() const;
+  bool is_too_long(std::size_t bytes) const {
+    return static_cast<Index>(bytes >> 20) >= options_.max_line_mb;
+  }
+  /// Throws FileError for a `what` of that many bytes that starts on `line`, if it is too long.
+  void check_length(std::string_view what, Index line, std::size_t bytes) const;
   const std::string& name() const { return bytes_.name(); }
   /// The number of the line that next() returned last, from 1.
   Index line_number() const { return line_number_; }
@@ -30,6 +37,7 @@ class LineReader {
   std::optional<std::string_view> read_line();
 
   ByteReader bytes_;
+  FileOptions options_;
   std::string buffer_;
   std::size_t position_ = 0;
   std::deque<std::string> ahead_;

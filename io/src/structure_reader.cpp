@@ -11,7 +11,6 @@ namespace {
 using Entry = StructureReader::Entry;
 
 constexpr Index kCountsLine = 3;  // Of a mol block, from 0.
-constexpr std::size_t kMostFields = 10'000;
 
 std::string_view without_ending(std::string_view line) {
   return line.substr(0, line.find_last_not_of("\r\n") + 1);
@@ -36,12 +35,6 @@ bool ends_in_coordinates(std::string_view line) {
     line = trimmed(line.substr(0, gap));
   }
   return true;
-}
-
-void check_length(const LineReader& lines, Index first_line, std::size_t bytes) {
-  if (bytes <= LineReader::kMaxLineBytes) return;
-  fail<FileError>("{}:{}: the record is longer than {} MiB", lines.name(), first_line,
-                  LineReader::kMaxLineBytes >> 20);
 }
 
 // Such as `>  <pIC50>  (1)`; a value such as `>1000` is none.
@@ -70,7 +63,7 @@ std::optional<Entry> next_sd_record(LineReader& lines) {
   std::size_t bytes = 0;
   bool blank = true;
   for (std::optional<std::string_view> line; (line = lines.next()) && !line->starts_with("$$$$");) {
-    check_length(lines, entry.line, bytes += line->size());
+    lines.check_length("record", entry.line, bytes += line->size());
     blank = blank && trimmed(*line).empty();
     record.emplace_back(without_ending(*line));
   }
@@ -131,7 +124,7 @@ std::optional<Entry> next_xyz_frame(LineReader& lines) {
        ++number) {
     const std::string_view line = without_ending(*lines.next());
     if (number == 1) read_comment(line, entry);
-    check_length(lines, entry.line, entry.structure.append(line).append("\n").size());
+    lines.check_length("record", entry.line, entry.structure.append(line).append("\n").size());
   }
   if (entry.structure.empty()) return std::nullopt;
   return entry;
@@ -159,7 +152,7 @@ StructureReader::StructureReader(const std::filesystem::path& path, LineReader& 
   constexpr std::size_t kSampleRecords = 1000;
   std::error_code unreadable;
   if (path != "-" && std::filesystem::is_regular_file(path, unreadable)) {
-    LineReader scout(path);
+    LineReader scout(path, lines.options());
     while (const std::optional<Entry> entry = next_entry(scout)) add_columns(*entry);
   }
   while (ahead_.size() < kSampleRecords) {
@@ -182,9 +175,10 @@ void StructureReader::add_columns(const Entry& entry) {
   for (const auto& [name, value] : entry.fields) {
     if (columns_.try_emplace(name, fields_.size()).second) fields_.push_back(name);
   }
-  if (fields_.size() > kMostFields) {
-    fail<FileError>("{}:{}: the records have more than {} different fields", lines_.name(),
-                    entry.line, kMostFields);
+  if (std::ssize(fields_) > lines_.options().max_columns) {
+    fail<FileError>(
+        "{}:{}: the records have more than {} different fields; --max-columns raises that",
+        lines_.name(), entry.line, lines_.options().max_columns);
   }
 }
 

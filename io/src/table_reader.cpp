@@ -5,6 +5,7 @@
 #include <map>
 
 #include "line_reader.h"
+#include "molweave/core/detail/fail.h"
 #include "molweave/io/detail/cell_text.h"
 #include "split_line.h"
 #include "structure_reader.h"
@@ -29,23 +30,43 @@ std::vector<std::string> sample_of(LineReader& lines) {
   return sample;
 }
 
-// The delimiter that cuts the most lines into one number of cells. Ties go to the rarer letter,
-// since decimal commas are common between semicolons and tabs, and the reverse is not.
-std::optional<char> likeliest_delimiter(const std::vector<std::string>& sample) {
+Records cut(std::string_view line, char delimiter) {
+  Records records;
+  records.start_row(0);
+  split_delimited(line, delimiter, records);
+  return records;
+}
+
+bool has_cell(const Records& line, TableReader::CellTest test) {
+  for (Index column = 0; test != nullptr && column < line.width(0); ++column) {
+    if (test(trimmed(line.cell(0, column)))) return true;
+  }
+  return false;
+}
+
+// The delimiter that sets off a SMILES in most lines, if one does, and that cuts the most lines
+// into one number of cells. Ties go to the rarer letter, since decimal commas are common between
+// semicolons and tabs, and the reverse is not.
+std::optional<char> likeliest_delimiter(const std::vector<std::string>& sample,
+                                        TableReader::CellTest resembles_smiles) {
   std::optional<char> best;
-  Index most_lines = std::ssize(sample) / 3;
-  for (const char delimiter : {'\t', ';', ','}) {
+  std::pair<bool, Index> best_score(false, std::ssize(sample) / 3);
+  for (const char delimiter : {'\t', ';', ',', '|'}) {
     std::map<Index, Index> lines_by_width;
-    Records records;
+    Index most_lines = 0;
+    Index with_smiles = 0;
     for (const std::string& line : sample) {
-      records.start_row(0);
-      split_delimited(line, delimiter, records);
-      const Index width = records.width(records.size() - 1);
-      if (width > 1 && ++lines_by_width[width] > most_lines) {
-        most_lines = lines_by_width[width];
-        best = delimiter;
-      }
+      const Records cells = cut(line, delimiter);
+      // Bars also enclose a CXSMILES block.
+      if (cells.width(0) < 2 || (delimiter == '|' && line.find(" |") != std::string::npos))
+        continue;
+      most_lines = std::max(most_lines, ++lines_by_width[cells.width(0)]);
+      with_smiles += has_cell(cells, resembles_smiles) ? 1 : 0;
     }
+    const std::pair score(2 * with_smiles >= std::ssize(sample), most_lines);
+    if (score <= best_score) continue;
+    best_score = score;
+    best = delimiter;
   }
   return best;
 }
@@ -59,44 +80,58 @@ bool is_blank(const Records& records, Index row) {
 
 }  // namespace
 
-TableReader::TableReader(const std::filesystem::path& path,
-                         bool (*resembles_smiles)(std::string_view))
-    : lines_(std::make_unique<LineReader>(path)) {
+TableReader::TableReader(const std::filesystem::path& path, const FileOptions& options,
+                         CellTest resembles_smiles)
+    : lines_(std::make_unique<LineReader>(path, options)), resembles_smiles_(resembles_smiles) {
+  while (lines_->line_number() + 1 < options.header_line.value_or(0) && lines_->next()) {
+  }
   const std::vector<std::string> sample = sample_of(*lines_);
   if (sample.empty()) return;
   const std::string extension = extension_of(path);
-  if (const auto format = detail::structure_format(*lines_, extension)) {
+  if (options.delimiter) {
+    if (options.delimiter != ' ') delimiter_ = options.delimiter;
+  } else if (const auto format = detail::structure_format(*lines_, extension)) {
     structures_ = std::make_unique<StructureReader>(path, *lines_, *format);
     return;
+  } else {
+    choose_delimiter(sample, extension);
   }
+  if (!delimiter_) count_list_fields(sample);
+}
+
+void TableReader::choose_delimiter(const std::vector<std::string>& sample,
+                                   const std::string& extension) {
   const bool named_list =
       extension == ".smi" || extension == ".ism" || extension.ends_with("smiles");
   const Index list_lines = std::ranges::count_if(sample, [&](std::string_view line) {
     const std::string_view word = line.substr(0, line.find(' '));
-    return resembles_smiles != nullptr && word != line &&
-           word.find('\t') == std::string_view::npos && resembles_smiles(word);
+    return resembles_smiles_ != nullptr && word != line &&
+           word.find('\t') == std::string_view::npos && resembles_smiles_(word);
   });
   const bool looks_like_list = extension != ".csv" && 2 * list_lines > std::ssize(sample);
-  if (!named_list && !looks_like_list) delimiter_ = likeliest_delimiter(sample);
+  if (!named_list && !looks_like_list) delimiter_ = likeliest_delimiter(sample, resembles_smiles_);
   if (!delimiter_ && (extension == ".csv" || sample.front().starts_with('"'))) delimiter_ = ',';
-  if (delimiter_) return;
+}
 
-  // A list has a SMILES and a name, unless a header names its fields.
+// A list has a SMILES and a name, unless a header names its fields.
+void TableReader::count_list_fields(const std::vector<std::string>& sample) {
   Records header;
   header.start_row(0);
   split_list_line(sample.front(), std::numeric_limits<Index>::max(), header);
-  bool named = names_smiles(header.cell(0, 0));
+  bool named = names_smiles(header.cell(0, 0)) || lines_->options().header_line > 0;
   for (Index field = 1; field < header.width(0); ++field)
     named |= lowered(header.cell(0, field)) == "smiles";
   if (!named) return;
   list_fields_ = std::max<Index>(header.width(0), 2);
   const auto has_tab = [](const std::string& line) { return line.find('\t') != std::string::npos; };
-  if (std::ranges::all_of(sample, has_tab)) delimiter_ = '\t';
+  if (!lines_->options().delimiter && std::ranges::all_of(sample, has_tab)) delimiter_ = '\t';
 }
 
 TableReader::~TableReader() = default;
 
 const std::string& TableReader::name() const { return lines_->name(); }
+
+std::string TableReader::encoding() const { return lines_->encoding(); }
 
 std::optional<StructureFormat> TableReader::structure_format() const {
   return structures_ ? std::optional(structures_->format()) : std::nullopt;
@@ -113,20 +148,35 @@ bool TableReader::read_row(Records& records) {
     } else {
       split_list_line(*line, list_fields_, records);
     }
-    if (!is_blank(records, records.size() - 1)) return true;
+    const Index row = records.size() - 1;
+    if (const Index most = lines_->options().max_columns; records.width(row) > most) {
+      fail<FileError>("{}:{}: the row has over {} columns; --max-columns raises that", name(),
+                      records.line(row), most);
+    }
+    if (!is_blank(records, row)) {
+      last_width_ = records.width(row);
+      return true;
+    }
     records.drop_last_row();
   }
   return false;
 }
 
-// An open quote takes in more lines only if one of them closes it soundly. Otherwise it was a
+bool TableReader::is_row_of_its_own(std::string_view line) const {
+  const Records cells = cut(line, delimiter_.value_or(','));
+  return last_width_ > 1 && cells.width(0) == last_width_ && has_cell(cells, resembles_smiles_);
+}
+
+// An open quote takes in more lines only if one of them closes it soundly, and none is a whole row
+// with a molecule. Otherwise it was a
 // stray, and costs no row but its own.
 void TableReader::read_delimited(std::string_view line, Records& records) {
   if (split_delimited(line, *delimiter_, records) != Quoting::kOpen) return;
+  const bool first_is_whole = records.width(records.size() - 1) == last_width_;
   std::string joined(line);
-  for (Index extra = 0; extra < kMostLinesInRecord && joined.size() < LineReader::kMaxLineBytes;) {
+  for (Index extra = 0; extra < kMostLinesInRecord && !lines_->is_too_long(joined.size());) {
     const std::optional<std::string_view> next = lines_->peek(extra++);
-    if (!next) return;
+    if (!next || (first_is_whole && is_row_of_its_own(*next))) return;
     joined += *next;
     if (next->find('"') == std::string_view::npos) continue;
     Records whole;

@@ -4,8 +4,8 @@
 namespace molweave::detail {
 
 Index read_words(const std::filesystem::path& path,
-                 const std::function<void(const std::string&)>& visit) {
-  ByteReader bytes(path);
+                 const std::function<void(const std::string&)>& visit, const FileOptions& options) {
+  ByteReader bytes(path, options);
   Utf8Mender mender;
   Index too_long = 0;
   std::string word;

@@ -3,6 +3,7 @@
 #include "molweave/core/detail/fail.h"
 #include "molweave/core/segment_ops.h"
 #include "molweave/core/shaping.h"
+#include "molweave/layers/nonlinearity.h"
 #include "plan_rows.h"
 
 namespace molweave {
@@ -37,7 +38,7 @@ AttendedLinks attended_links(const GraphBatch& graph) {
           Segments::unsorted(std::move(types), own_type + 1)};
 }
 
-Tensor leaky_relu(const Tensor& x) { return 0.2 * x + 0.8 * relu(x); }
+constexpr Nonlinearity kLeakyRelu{.negative_slope = 0.2};
 
 }  // namespace
 
@@ -87,7 +88,7 @@ Tensor Gat::operator()(const Context& context, const GraphBatch& graph) const {
         gather_sum({{score(step.source_attention), {links.source, each_link}},
                     {score(step.target_attention), {links.target, each_link}},
                     {step.bond_attention(context, link_features), {links.type, each_link}}});
-    const Tensor weights = segment_softmax(leaky_relu(scores), links.target);
+    const Tensor weights = segment_softmax(kLeakyRelu(scores), links.target);
     const Tensor sums =
         gather_product_sum({messages, links.source}, {weights, each_link}, links.target);
     states = dropout_(context, relu(sums + context[step.bias]), number);

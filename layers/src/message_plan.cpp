@@ -18,6 +18,7 @@ Links one_link_each(std::vector<Id> sources, Index source_count) {
 struct Junction {
   Id atom;
   Id excluded_edge;
+  bool both_directions = false;
 };
 
 // Links the messages that enter each item's junction to that item's place in `items`.
@@ -33,6 +34,8 @@ Links link_parents(const GraphBatch& graph, std::span<const Id> items,
     const Junction junction = junction_of(item);
     list_entering_edges(graph, junction.atom, entering);
     std::erase(entering, junction.excluded_edge);
+    for (std::size_t i = entering.size(); junction.both_directions && i-- > 0;)
+      entering.push_back(entering[i] ^ 1);
     messages.append_in_order(entering, sources);
     sizes.push_back(static_cast<Id>(entering.size()));
   }
@@ -77,15 +80,17 @@ Tensor edge_inputs(const GraphBatch& graph, const Rows& kinds) {
 }  // namespace
 
 MessagePlan plan_messages(const GraphBatch& graph, Index depth, Sharing sharing,
-                          MessageCache* cache) {
-  const Surroundings names = name_surroundings(graph, depth);
+                          MessageCache* cache, Flow flow) {
+  const Surroundings names = name_surroundings(graph, depth, flow);
   MessagePlan plan;
   plan.edge_steps.resize(depth);
   plan.recalled.resize(cache == nullptr ? 0 : depth);
   Rows messages = plan_atoms(graph, names, sharing, plan);
 
   const std::span<const Id> source = graph.edge_source().ids();
-  const auto junction_of = [&](Id edge) { return Junction{source[edge], edge ^ 1}; };
+  const auto junction_of = [&](Id edge) {
+    return Junction{source[edge], flow.with_reverse ? kNone : edge ^ 1, flow.undirected};
+  };
   Rows kinds(names.edge_kinds, sharing);
   std::vector<std::vector<Id>> own(depth);
   for (Index step = depth - 1; step >= 0; --step) {

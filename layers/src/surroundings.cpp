@@ -33,7 +33,7 @@ std::vector<ContentKey> keys_of_rows(const Tensor& table) {
 
 }  // namespace
 
-Surroundings name_surroundings(const GraphBatch& graph, Index depth) {
+Surroundings name_surroundings(const GraphBatch& graph, Index depth, Flow flow) {
   const std::vector<ContentKey> atom_types = keys_of_rows(graph.atom_table());
   const std::vector<ContentKey> bond_types = keys_of_rows(graph.bond_table());
   const std::span<const Id> atom_type = graph.atom_type().ids();
@@ -58,15 +58,21 @@ Surroundings name_surroundings(const GraphBatch& graph, Index depth) {
   std::vector<ContentKey> received(atoms);
   for (Index step = 1;; ++step) {
     const std::vector<ContentKey>& before = names.edge_states.back();
+    const bool mixed = flow.undirected && step < depth;  // Atoms hear each edge as it is.
+    const auto sent = [&](std::size_t edge) {
+      return mixed ? before[edge] + before[edge ^ 1] : before[edge];
+    };
     // Counting the step in keeps an edge with nothing behind it from having one key at all steps.
     std::ranges::fill(received, ContentKey{.low = static_cast<std::uint64_t>(step)});
     for (std::size_t edge = 0; edge < edges; ++edge) {
-      received[target[edge]] = received[target[edge]] + before[edge];
+      received[target[edge]] = received[target[edge]] + sent(edge);
     }
     if (step >= depth) break;
     std::vector<ContentKey>& states = names.edge_states.emplace_back(edges);
     for (std::size_t edge = 0; edge < edges; ++edge) {
-      states[edge] = key_of_pair(names.edge_kinds[edge], received[source[edge]] - before[edge ^ 1]);
+      states[edge] =
+          key_of_pair(names.edge_kinds[edge],
+                      received[source[edge]] - (flow.with_reverse ? ContentKey() : sent(edge ^ 1)));
     }
   }
   for (std::size_t atom = 0; atom < atoms; ++atom) {

@@ -5,6 +5,7 @@
 
 #include "molweave/core/graph_batch.h"
 #include "molweave/layers/detail/content_key.h"
+#include "molweave/layers/detail/sharing.h"
 
 namespace molweave::detail {
 
@@ -16,7 +17,7 @@ struct Surroundings {
   std::vector<ContentKey> atom_states;               // By atom: the tree around it.
 };
 
-Surroundings name_surroundings(const GraphBatch& graph, Index depth);
+Surroundings name_surroundings(const GraphBatch& graph, Index depth, Flow flow);
 
 /// For networks that pass messages between atoms. By step, from 0 to `depth`, and by atom: the
 /// tree of atoms and their degrees around it.

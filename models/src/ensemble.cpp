@@ -29,9 +29,12 @@ Ensemble::Ensemble(const Architecture& architecture, std::span<const Parameters>
       network_(Scope::existing(members.front()), architecture) {
   for (const Parameters& member : members)
     members_.emplace_back(prepacked(member, members.front()));
-  if (cache_bytes > 0 && kind_of(architecture.options.model).caches_messages) {
-    cache_ = std::make_unique<MessageCache>(std::ssize(members), architecture.options.width,
-                                            cache_bytes);
+  const NetworkOptions& options = architecture.options;
+  if (cache_bytes == 0 || !kind_of(options.model).caches_messages) return;
+  for (Index component = 0; component < options.components; ++component) {
+    owned_caches_.push_back(std::make_unique<MessageCache>(std::ssize(members), options.width,
+                                                           cache_bytes / options.components));
+    caches_.push_back(owned_caches_.back().get());
   }
 }
 
@@ -48,14 +51,15 @@ Tensor Ensemble::with_probabilities(const Tensor& outputs) const {
   return concat(parts, 1);
 }
 
-Tensor Ensemble::predict(const GraphBatch& graph, Sharing sharing) const {
-  const Encoding encoding = network_.plan(graph, {sharing, cache_.get()});
+Tensor Ensemble::predict(const Inputs& inputs, Sharing sharing) const {
+  const Network::Plan plan = network_.plan(inputs, sharing, caches_);
   Tensor total;
   for (Index number = 0; number < std::ssize(members_); ++number) {
-    const Tensor outputs = with_probabilities(network_(members_[number], encoding, number));
+    const Tensor outputs = with_probabilities(network_(members_[number], plan, number));
     total = number == 0 ? outputs : total + outputs;
   }
   const auto count = static_cast<double>(members_.size());
+  const GraphBatch& graph = inputs.graphs.front();
   auto value = total.mutable_values<float>().begin();
   for (Index molecule = 0; molecule < graph.molecule_count(); ++molecule) {
     for (const Target& target : targets_) {
@@ -68,11 +72,11 @@ Tensor Ensemble::predict(const GraphBatch& graph, Sharing sharing) const {
   return total;
 }
 
-Tensor Ensemble::vectors(const GraphBatch& graph) const {
-  const Encoding encoding = network_.plan(graph, {.cache = cache_.get()});
+Tensor Ensemble::vectors(const Inputs& inputs) const {
+  const Network::Plan plan = network_.plan(inputs, Sharing::kEqual, caches_);
   std::vector<Tensor> parts(members_.size());
   for (Index number = 0; number < std::ssize(members_); ++number) {
-    parts[number] = network_.vectors(members_[number], encoding, number);
+    parts[number] = network_.vectors(members_[number], plan, number);
   }
   return concat(parts, 1);
 }

@@ -4,6 +4,7 @@
 
 #include "model_kind.h"
 #include "molweave/core/detail/fail.h"
+#include "molweave/core/shaping.h"
 
 namespace molweave::detail {
 namespace {
@@ -26,18 +27,52 @@ void check_special(const NetworkOptions& options, Number NetworkOptions::*settin
   }
 }
 
-std::shared_ptr<const Encoder> checked_encoder(const Scope& scope,
-                                               const Architecture& architecture) {
-  check_options(architecture.options);
-  return kind_of(architecture.options.model).make_encoder(scope, architecture);
+std::vector<std::shared_ptr<const Encoder>> checked_encoders(const Scope& scope,
+                                                             Architecture architecture) {
+  NetworkOptions& options = architecture.options;
+  check_options(options);
+  std::vector<std::shared_ptr<const Encoder>> encoders;
+  for (Index component = 0; component < options.components; ++component) {
+    if (!options.component_slopes.empty())
+      options.activation.negative_slope = options.component_slopes[component];
+    encoders.push_back(
+        component > 0 && options.shared_encoder
+            ? encoders.front()
+            : kind_of(options.model).make_encoder(scope / encoder_name(component), architecture));
+  }
+  return encoders;
 }
 
-MlpOptions head_options(const Architecture& architecture, Index inputs) {
-  const NetworkOptions& options = architecture.options;
-  return {.inputs = inputs,
-          .hidden = std::vector<Index>(options.head_layers, options.head_width),
-          .outputs = output_count(architecture.targets),
-          .dropout = options.dropout};
+// The logits whose softmax, or sigmoid, is in proportion to the evidence.
+Tensor dirichlet_logits(const Tensor& outputs, std::span<const TargetBlock> blocks) {
+  std::vector<Tensor> parts;
+  Index first = 0;
+  for (const TargetBlock& block : blocks) {
+    const Index count = block.end_output - block.first_output;
+    const bool binary = block.type == TaskType::kClassification;
+    Tensor part = slice(outputs, 1, first, first + (binary ? 2 * count : count));
+    first += part.dim(1);
+    if (block.type != TaskType::kRegression) part = log(softplus(part) + 1.0);
+    if (binary) {
+      const Tensor pairs = reshape(part, {part.dim(0), count, 2});
+      part = reshape(slice(pairs, 2, 1, 2) - slice(pairs, 2, 0, 1), {part.dim(0), count});
+    }
+    parts.push_back(part);
+  }
+  return concat(parts, 1);
+}
+
+void check_components(const NetworkOptions& options) {
+  check_range<Index>("number of molecules in a row", options.components, 1, 16);
+  if (options.components > 1 &&
+      kind_of(options.model).representation == Representation::kGeometry) {
+    fail<InvalidArgument>("the model {} takes one molecule in a row", options.model);
+  }
+  if (!options.component_slopes.empty() &&
+      std::ssize(options.component_slopes) != options.components) {
+    fail<InvalidArgument>("{} slopes for {} components", options.component_slopes.size(),
+                          options.components);
+  }
 }
 
 }  // namespace
@@ -59,6 +94,11 @@ void check_options(const NetworkOptions& options) {
                        1000);
   check_special(options, &NetworkOptions::cutoff, "cutoff", 0.1, 1000.0);
   check_special<Index>(options, &NetworkOptions::gaussians, "number of Gaussians", 2, 1024);
+  check_components(options);
+  if (options.model != "dmpnn" && (options.message_bias || options.undirected ||
+                                   options.atom_messages || options.activation != Nonlinearity())) {
+    fail<InvalidArgument>("only the model dmpnn has a choice of messages and of their activation");
+  }
   if (options.attention_heads > 0 && options.width % options.attention_heads != 0) {
     fail<InvalidArgument>("{} attention heads do not divide the width, {}", options.attention_heads,
                           options.width);
@@ -98,18 +138,62 @@ double baseline(const Target& target, const GraphBatch& graph, Index molecule) {
   return total;
 }
 
-Network::Network(const Scope& scope, const Architecture& architecture)
-    : encoder_(checked_encoder(scope / "encoder", architecture)),
-      readout_(scope / "readout", encoder_->state_width(), architecture.options.readout),
-      head_(scope / "head", head_options(architecture, vector_width())) {}
-
-Tensor Network::vectors(const Context& context, const Encoding& encoding, Index member) const {
-  return encoder_->finish(context,
-                          readout_(context, encoding.states(context, member), encoding.atoms));
+std::string encoder_name(Index component) {
+  return component == 0 ? "encoder" : fmt::format("encoder_{}", component);
 }
 
-Tensor Network::operator()(const Context& context, const Encoding& encoding, Index member) const {
-  return head_(context, vectors(context, encoding, member));
+Network::Network(const Scope& scope, const Architecture& architecture)
+    : encoders_(checked_encoders(scope, architecture)),
+      readout_(scope / "readout", encoders_.front()->state_width(), architecture.options.readout),
+      head_activation_(architecture.options.head_activation),
+      dropout_(scope / "head" / "dropout", architecture.options.dropout) {
+  const NetworkOptions& options = architecture.options;
+  const Index learned = options.components * encoders_.front()->vector_width();
+  if (options.batch_norm)
+    norm_.emplace(scope / "norm", BatchNormOptions{.width = learned, .epsilon = 1e-5});
+  vector_width_ = learned + std::ssize(architecture.descriptors);
+
+  Index outputs = output_count(architecture.targets);
+  if (options.dirichlet) {
+    dirichlet_blocks_ = target_blocks(architecture.targets);
+    outputs += std::ranges::count(architecture.targets, TaskType::kClassification, &Target::type);
+  }
+  for (Index layer = 0; layer <= options.head_layers; ++layer) {
+    const bool last = layer == options.head_layers;
+    head_.emplace_back(
+        scope / "head" / std::to_string(layer),
+        LinearOptions{.inputs = layer == 0 ? vector_width_ : options.head_width,
+                      .outputs = last ? outputs : options.head_width,
+                      .activation = last ? Activation::kNone : head_activation_.fused()});
+  }
+}
+
+Network::Plan Network::plan(const Inputs& inputs, Sharing sharing,
+                            std::span<MessageCache* const> caches) const {
+  Plan plan{.descriptors = inputs.descriptors};
+  for (std::size_t i = 0; i < encoders_.size(); ++i) {
+    plan.encodings.push_back(
+        encoders_[i]->plan(inputs.graphs.at(i), {sharing, caches.empty() ? nullptr : caches[i]}));
+  }
+  return plan;
+}
+
+Tensor Network::vectors(const Context& context, const Plan& plan, Index member) const {
+  std::vector<Tensor> parts;
+  for (const auto& [atoms, states] : plan.encodings) {
+    parts.push_back(encoders_[parts.size()]->finish(
+        context, readout_(context, states(context, member), atoms)));
+  }
+  const Tensor learned = norm_ ? (*norm_)(context, concat(parts, 1)) : concat(parts, 1);
+  return plan.descriptors ? concat({learned, cast(*plan.descriptors, learned.dtype())}, 1)
+                          : learned;
+}
+
+Tensor Network::operator()(const Context& context, const Plan& plan, Index member) const {
+  Tensor x = head_.front()(context, vectors(context, plan, member));
+  for (Index layer = 1; layer < std::ssize(head_); ++layer)
+    x = head_[layer](context, dropout_(context, head_activation_.finish(x), layer));
+  return dirichlet_blocks_.empty() ? x : dirichlet_logits(x, dirichlet_blocks_);
 }
 
 }  // namespace molweave::detail

@@ -1,4 +1,4 @@
-#include "safetensors.h"
+#include "molweave/models/detail/safetensors.h"
 
 #include <nlohmann/json.hpp>
 #include <xxhash.h>
@@ -6,6 +6,7 @@
 #include <bit>
 #include <cstring>
 
+#include "json_text.h"
 #include "molweave/core/detail/fail.h"
 
 namespace molweave::detail {
@@ -52,6 +53,20 @@ Tensor decode_tensor(const std::string& name, const Json& entry, std::string_vie
 
 }  // namespace
 
+void add_parameters(TensorFile& file, const std::string& prefix, const Parameters& parameters) {
+  for (ParameterId id = 0; id < parameters.size(); ++id)
+    file.tensors[prefix + parameters.names()[id]] = parameters.values()[id];
+}
+
+Parameters parameters_under(const TensorFile& file, const std::string& prefix) {
+  Parameters parameters;
+  for (auto entry = file.tensors.lower_bound(prefix);
+       entry != file.tensors.end() && entry->first.starts_with(prefix); ++entry) {
+    parameters.add(entry->first.substr(prefix.size()), entry->second);
+  }
+  return parameters;
+}
+
 std::string encode_tensor_file(const TensorFile& file) {
   Json header = {{"__metadata__", {{"checksum", std::string(kChecksumDigits, '0')}}}};
   for (const auto& [key, value] : file.metadata) header["__metadata__"][key] = value;
@@ -63,15 +78,21 @@ std::string encode_tensor_file(const TensorFile& file) {
                     {"data_offsets", {data.size(), data.size() + values.size_bytes()}}};
     data.append(reinterpret_cast<const char*>(values.data()), values.size_bytes());
   }
-  std::string text = header.dump();
+  std::string text = header.dump(-1, ' ', false, Json::error_handler_t::replace);
   text.append(-text.size() % kLengthBytes, ' ');  // Aligns the data.
   const std::uint64_t length = text.size();
   std::string bytes(reinterpret_cast<const char*>(&length), kLengthBytes);
   bytes.append(text).append(data);
-  return bytes.replace(kChecksumAt, kChecksumDigits, checksum_of(bytes));
+  seal_tensor_file(bytes);
+  return bytes;
 }
 
-TensorFile decode_tensor_file(std::string_view bytes) {
+void seal_tensor_file(std::string& bytes) {
+  if (bytes.size() >= kChecksumAt + kChecksumDigits)
+    bytes.replace(kChecksumAt, kChecksumDigits, checksum_of(bytes));
+}
+
+TensorFile decode_tensor_file(std::string_view bytes) try {
   if (bytes.size() < kChecksumAt + kChecksumDigits ||
       !bytes.substr(kLengthBytes).starts_with(kOpening)) {
     fail<FileError>("not a molweave model (\"molweave train\" writes one)");
@@ -81,8 +102,11 @@ TensorFile decode_tensor_file(std::string_view bytes) {
   }
   std::uint64_t length = 0;
   std::memcpy(&length, bytes.data(), kLengthBytes);
+  constexpr std::uint64_t kLongestHeader = 16 << 20;
+  if (length > kLongestHeader)
+    fail<FileError>("the header is longer than {} MiB", kLongestHeader >> 20);
   if (length > bytes.size() - kLengthBytes) fail<FileError>("the header is longer than the file");
-  const Json header = Json::parse(bytes.substr(kLengthBytes, length));
+  const Json header = parse_json(bytes.substr(kLengthBytes, length));
   const std::string_view data = bytes.substr(kLengthBytes + length);
 
   TensorFile file;
@@ -97,6 +121,10 @@ TensorFile decode_tensor_file(std::string_view bytes) {
   }
   file.metadata.erase("checksum");
   return file;
+} catch (const Json::exception& error) {
+  fail<FileError>("the header is malformed: {}", error.what());
+} catch (const InvalidArgument& error) {
+  fail<FileError>("the header is inconsistent: {}", error.what());
 }
 
 }  // namespace molweave::detail

@@ -22,7 +22,7 @@ void read_tokens(const std::filesystem::path& path, const EmbedOptions& options,
     if (!options.input.smiles_columns.empty())
       throw InvalidArgument("a column of SMILES needs --tokens morgan");
     return count_losses(fmt::format("words of over {} bytes", kMostWordBytes),
-                        read_words(path, visit));
+                        read_words(path, visit, options.input.file));
   }
   MoleculeTable table(path, options.input);
   const StreamSummary summary = stream_blocks(table, kMol2vecParsing, {}, [&](Block& block) {

@@ -63,7 +63,7 @@ StreamSummary embed_file(const Embeddings& embeddings, const std::filesystem::pa
   detail::RowJob job{
       .parsing = kMol2vecParsing,
       .compute =
-          [&](std::span<const Molecule> molecules) { return vectors_of(embeddings, molecules); },
+          [&](const detail::ParsedRows& rows) { return vectors_of(embeddings, rows.molecules); },
       .columns = detail::numbered_columns("mol2vec_", embeddings.vectors().dim(1))};
   job.columns.emplace_back("unknown_substructures");
   return write_vectors(table, job, output, options, /*extras=*/1);

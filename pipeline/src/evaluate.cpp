@@ -45,7 +45,7 @@ Evaluation evaluate(const Predictor& predictor, const std::filesystem::path& dat
 
   detail::ParsedRows parsed =
       parse_rows(table, records, predictor.parse_options(), detail::Surplus::kRefuse);
-  parsed.take_results(predictor.predict_molecules(parsed.molecules));
+  parsed.take_results(predictor.predict_molecules(parsed.molecules, parsed.descriptors));
   const std::vector<Prediction>& predictions = parsed.results;
 
   detail::FailureLog failures(table);
@@ -55,9 +55,13 @@ Evaluation evaluate(const Predictor& predictor, const std::filesystem::path& dat
     prediction.ok() ? predicted.push_back(row) : failures.add(records, row, prediction.error);
   }
   if (predicted.empty()) detail::fail<FileError>("{}: no row holds a molecule", table.name());
-  const std::vector<double> labels =
-      detail::read_labels(table, records, predicted, model.targets(), columns);
-  Scores scores = detail::score_predictions(model.targets(), predictions, rows, labels);
+  std::vector<std::optional<detail::LabelColumn>> cells(columns.size());
+  for (std::size_t task = 0; task < columns.size(); ++task) {
+    if (columns[task]) cells[task].emplace(table, records, *columns[task]);
+  }
+  const detail::Labels labels =
+      read_labels(table, records.size(), predicted, model.targets(), cells);
+  Scores scores = detail::score_predictions(model.targets(), predictions, rows, labels.exact());
   for (std::size_t task = 0; task < columns.size(); ++task) {
     if (!columns[task]) scores.tasks[task].note = "not scored: no such column";
   }

@@ -72,7 +72,7 @@ Tensor fingerprints_of(std::span<const Molecule> molecules, const MorganOptions&
 StreamSummary featurize_file(const std::filesystem::path& input,
                              const std::filesystem::path& output, const FeaturizeOptions& options) {
   const std::optional<MorganOptions>& morgan = options.morgan;
-  ParseOptions parsing{.representation = options.graphs.representation, .limits = options.limits};
+  ParseOptions parsing{.representation = options.graphs.representation};
   if (morgan) {
     if (morgan->radius < 0 || morgan->radius > kMostMorganRadius || morgan->size < 1 ||
         morgan->size > 1 << 20) {
@@ -80,8 +80,9 @@ StreamSummary featurize_file(const std::filesystem::path& input,
           "a Morgan fingerprint cannot have the radius {} and the size {}", morgan->radius,
           morgan->size);
     }
-    parsing = {.morgan_radius = morgan->radius, .limits = options.limits};
+    parsing = {.morgan_radius = morgan->radius};
   }
+  parsing.preparation.standardize = options.standardize;
   detail::check_distinct(output, input);
   detail::MoleculeTable table(input, options.stream.input,
                               {.representation = parsing.representation});

@@ -1,98 +1,112 @@
 #include "molweave/pipeline/model.h"
 
-#include <array>
-#include <bit>
-
+#include "chemprop/import.h"
 #include "model_access.h"
-#include "molweave/chem/features.h"
-#include "molweave/chem/parse.h"
 #include "molweave/core/detail/fail.h"
 #include "molweave/io/detail/files.h"
+#include "molweave/io/detail/torch_file.h"
 #include "molweave/models/recipe.h"
 
 namespace molweave {
 namespace {
 
-// Ordinary chemistry, on which the supported versions of RDKit agree: aromatic rings, charges,
-// sulfur and phosphorus groups, and each kind of stereochemistry.
-constexpr std::array<std::string_view, 4> kReferenceMolecules = {
-    "CC(=O)Nc1ccc(cc1)S(=O)(=O)N", "C/C=C/[C@H]([NH3+])C(=O)[O-]",
-    "O=[N+]([O-])c1c[nH]c(=O)n1CP(=O)(O)O", "N#C[C@H]1CC[C@@H](Br)CC1"};
+using detail::ModelData;
 
-std::map<std::string, std::string> feature_choices(Representation representation) {
-  if (representation == Representation::kGeometry) {
-    return {{"atoms", "elements"}, {"conformers", "etkdg_v3"}, {"hydrogens", "explicit"}};
+// With `last` for its last layer, `member` predicts in the scale of `common` what it did in its
+// own.
+void rescale(Parameters& member, const std::string& last, std::span<const Target> own,
+             std::span<const Target> common) {
+  std::vector<float> factors;
+  std::vector<float> shifts;
+  for (std::size_t task = 0; task < own.size(); ++task) {
+    factors.insert(factors.end(), own[task].output_count(),
+                   static_cast<float>(own[task].scale / common[task].scale));
+    shifts.insert(shifts.end(), own[task].output_count(),
+                  static_cast<float>((own[task].mean - common[task].mean) / common[task].scale));
   }
-  std::map<std::string, std::string> choices = {{"atoms", "chemprop_v2"},
-                                                {"bonds", "chemprop_v2"},
-                                                {"chirality", "cip"},
-                                                {"hydrogens", "implicit"},
-                                                {"stereo_perception", "legacy"}};
-  if (representation == Representation::kPairs) choices["pairs"] = "weave_v1";
-  return choices;
+  if (std::ranges::count(factors, 1.0F) + std::ranges::count(shifts, 0.0F) ==
+      2 * std::ssize(factors))
+    return;
+  Tensor& weight = member[member.find(last + ".weight").value()];
+  Tensor& bias = member[member.find(last + ".bias").value()];
+  weight = weight * tensor<float>(factors);
+  bias = bias * tensor<float>(factors) + tensor<float>(shifts);
 }
 
-std::string feature_digest(std::string_view smiles) {
-  const ParsedMolecule parsed = parse_molecule(smiles);
-  const GraphBatch graph = make_batch({&parsed.molecule, 1});
-  RandomKey digest;
-  for (const Tensor& features : {graph.atom_features(), graph.edge_features()}) {
-    for (const float x : features.values<float>()) digest = digest.derive(std::bit_cast<Id>(x));
-  }
-  return fmt::format("{:016x}", digest.bits(0));
-}
-
-bool has_our_features(const detail::ModelData& model) {
-  const detail::Architecture& stored = model.architecture;
-  const detail::Architecture ours = detail::architecture_for(stored.options, {});
-  return model.featurization.choices == feature_choices(representation_of(stored.options.model)) &&
-         stored.atom_features == ours.atom_features && stored.bond_features == ours.bond_features &&
-         stored.pair_features == ours.pair_features;
+// All that the members of an ensemble must have in common.
+std::string form_of(const ModelData& model) {
+  ModelData form{.architecture = model.architecture,
+                 .featurization = {model.featurization.choices}};
+  for (Target& target : form.architecture.targets) target.mean = target.scale = 0;
+  return describe_model(form);
 }
 
 }  // namespace
 
-detail::Featurization detail::current_featurization(Representation representation) {
-  Featurization record{.choices = feature_choices(representation),
-                       .rdkit_version = std::string(rdkit_version())};
-  if (representation == Representation::kGeometry) return record;
-  for (const std::string_view smiles : kReferenceMolecules) {
-    record.reference_molecules.emplace(smiles, feature_digest(smiles));
+ModelData detail::load_model_data(const std::filesystem::path& path,
+                                  const ChempropOptions& options) {
+  const std::string bytes = read_file(path);
+  try {
+    if (!is_torch_file(bytes)) {
+      ModelData data = decode_model(bytes);
+      preparation_of(data);
+      if (options == ChempropOptions()) return data;
+      fail<InvalidArgument>(
+          "{} records how it treats hydrogens and stereochemistry; only Chemprop's files need to "
+          "be told",
+          path.string());
+    }
+    ChempropOptions settled = options;
+    const std::string note = add_config(path, settled);
+    ModelData data = import_chemprop(bytes, settled);
+    if (!note.empty() && data.training.at("imported_from") != "Chemprop 1")
+      data.notes.push_back(note);
+    return data;
+  } catch (const FileError& error) {
+    fail<FileError>("{}: {}", path.string(), error.what());
   }
-  return record;
-}
-
-detail::Architecture detail::architecture_for(const NetworkOptions& network,
-                                              std::vector<Target> targets) {
-  switch (representation_of(network.model)) {
-    case Representation::kBonds: return {kAtomFeatures, kBondFeatures, network, std::move(targets)};
-    case Representation::kPairs:
-      return {kPairedAtomFeatures, 0, network, std::move(targets), kPairFeatures};
-    case Representation::kGeometry: break;
-  }
-  return {0, 0, network, std::move(targets)};
-}
-
-BatchOptions detail::batch_options(const NetworkOptions& network) {
-  return {representation_of(network.model), network.max_pair_distance};
 }
 
 detail::TableNeeds detail::needs_of(const Model& model) {
   const ModelData& data = ModelAccess::data(model);
-  return {representation_of(data.architecture.options.model), data.smiles_column};
+  TableNeeds needs{representation_of(data.architecture.options.model),
+                   data.architecture.options.components, data.smiles_columns};
+  needs.descriptors.emplace();
+  for (const Descriptor& descriptor : data.architecture.descriptors)
+    needs.descriptors->push_back(descriptor.name);
+  return needs;
 }
 
-Model Model::load(const std::filesystem::path& path) {
-  const std::string bytes = detail::read_file(path);
-  try {
-    detail::ModelData data = detail::decode_model(bytes);
-    if (!has_our_features(data)) {
-      throw FileError("the model needs features that this version lacks: upgrade molweave");
-    }
-    return detail::ModelAccess::wrap(std::move(data));
-  } catch (const FileError& error) {
-    detail::fail<FileError>("{}: {}", path.string(), error.what());
+Model Model::load(const std::filesystem::path& path, const ChempropOptions& options) {
+  ModelData data = detail::load_model_data(path, options);
+  if (data.architecture.targets.empty()) {
+    detail::fail<FileError>(
+        "{}: an encoder without a head predicts nothing; fine-tune it with \"train --checkpoint\"",
+        path.string());
   }
+  return detail::ModelAccess::wrap(std::move(data));
+}
+
+Model Model::ensemble(std::span<const Model> models) {
+  constexpr std::size_t kMostMembers = 256;
+  if (models.empty()) throw InvalidArgument("an ensemble needs a model");
+  ModelData whole = *models.front().data_;
+  for (std::size_t number = 1; number < models.size(); ++number) {
+    const ModelData& other = *models[number].data_;
+    if (form_of(other) != form_of(whole)) {
+      detail::fail<Error>(
+          "models 1 and {} differ in their networks, features or targets, so they make no ensemble",
+          number + 1);
+    }
+    for (const Parameters& member : other.members) {
+      rescale(whole.members.emplace_back(member),
+              fmt::format("head.{}", whole.architecture.options.head_layers),
+              other.architecture.targets, whole.architecture.targets);
+    }
+  }
+  if (whole.members.size() > kMostMembers)
+    detail::fail<LimitError>("an ensemble has {} networks at most", kMostMembers);
+  return detail::ModelAccess::wrap(std::move(whole));
 }
 
 void Model::save(const std::filesystem::path& path) const {
@@ -103,18 +117,26 @@ void Model::save(const std::filesystem::path& path) const {
 
 const std::vector<Target>& Model::targets() const { return data_->architecture.targets; }
 
+Index Model::molecules_per_row() const { return data_->architecture.options.components; }
+
+std::vector<std::string> Model::descriptors() const {
+  return detail::needs_of(*this).descriptors.value();
+}
+
 std::string Model::describe() const { return detail::describe_model(*data_); }
 
 std::vector<std::string> Model::warnings() const {
+  std::vector<std::string> warnings = data_->notes;
   const detail::Featurization& trained = data_->featurization;
   for (const auto& [smiles, digest] : trained.reference_molecules) {
-    if (feature_digest(smiles) == digest) continue;
-    return {fmt::format(
+    if (detail::feature_digest(smiles) == digest) continue;
+    warnings.push_back(fmt::format(
         "RDKit {} gives {} other features than RDKit {}, which the model was trained with; "
         "predictions may be less accurate",
-        rdkit_version(), smiles, trained.rdkit_version)};
+        rdkit_version(), smiles, trained.rdkit_version));
+    break;
   }
-  return {};
+  return warnings;
 }
 
 }  // namespace molweave

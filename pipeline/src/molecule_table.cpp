@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <map>
 
 #include "molweave/chem/detail/smiles_text.h"
 #include "molweave/core/detail/fail.h"
@@ -12,19 +13,26 @@ namespace molweave::detail {
 
 MoleculeTable::MoleculeTable(const std::filesystem::path& path, const InputOptions& options,
                              const TableNeeds& needs)
-    : reader_(path, resembles_smiles), on_message_(options.on_message) {
-  const std::vector<std::string>& named = options.smiles_columns;
-  if (named.size() > 1)
-    fail<InvalidArgument>("{} SMILES columns were named; a model takes one", named.size());
-  const std::string_view wanted = named.empty() ? std::string_view() : named.front();
-  holds_structures() ? find_structures(wanted, needs) : find_smiles(wanted, needs.usual_column);
+    : reader_(path, options.file, resembles_smiles), options_(options) {
+  constexpr Index kSampleRows = 100;
+  const Index named = std::ssize(options.smiles_columns);
+  if (named > 0 && named != needs.components) {
+    fail<InvalidArgument>(
+        "{} SMILES columns were named, and {} needed", named,
+        needs.components == 1 ? "one is" : fmt::format("{} are", needs.components));
+  }
+  while (sample_.size() < kSampleRows && reader_.read_row(sample_)) {
+  }
+  if (sample_.size() == 0) fail<FileError>("{}: the file is empty", name());
+  holds_structures() ? find_structures(needs) : find_smiles(needs);
+  find_descriptors(needs);
 }
 
-void MoleculeTable::find_structures(std::string_view wanted, const TableNeeds& needs) {
+void MoleculeTable::find_structures(const TableNeeds& needs) {
   columns_ = reader_.fields();
   const bool is_xyz = reader_.structure_format() == StructureFormat::kXyz;
-  if (!wanted.empty()) {
-    molecule_column_ = column(wanted);
+  if (!options_.smiles_columns.empty() || needs.components > 1) {
+    find_components(needs);
   } else if (is_xyz && needs.representation != Representation::kGeometry) {
     const auto found = std::ranges::find_if(columns_, names_smiles);
     if (found == columns_.end()) {
@@ -33,42 +41,87 @@ void MoleculeTable::find_structures(std::string_view wanted, const TableNeeds& n
           "reads coordinates",
           name());
     }
-    molecule_column_ = found - columns_.begin();
-    say(fmt::format("{}: XYZ has no bonds, so molecules are read from the field {}", name(),
-                    in_quotes(*found)));
+    molecule_columns_ = {found - columns_.begin()};
   } else {
-    molecule_column_ = std::ssize(columns_);
+    molecule_columns_ = {std::ssize(columns_)};
     format_ = is_xyz ? MoleculeFormat::kXyz : MoleculeFormat::kMolBlock;
   }
+  announce({});
 }
 
-void MoleculeTable::find_smiles(std::string_view wanted, std::string_view usual) {
-  constexpr Index kSampleRows = 100;
-  while (sample_.size() < kSampleRows && reader_.read_row(sample_)) {
-  }
-  if (sample_.size() == 0) fail<FileError>("{}: the file is empty", name());
-
+void MoleculeTable::find_smiles(const TableNeeds& needs) {
+  const auto first_of = [](const std::vector<std::string>& names) {
+    return names.empty() ? std::string_view() : names.front();
+  };
+  const std::optional<Index> header_line = options_.file.header_line;
   TableLayout layout;
   try {
-    layout = find_layout(sample_, {.wanted = wanted, .usual = usual, .is_list = !delimiter()});
+    layout = find_layout(
+        sample_, {.wanted = first_of(options_.smiles_columns),
+                  .usual = first_of(needs.usual_columns),
+                  .is_list = !delimiter(),
+                  .has_header = header_line ? std::optional(*header_line > 0) : std::nullopt,
+                  .any_will_do = needs.components > 1 || !options_.smiles_columns.empty()});
   } catch (const FileError& error) {
     fail<FileError>("{}: {}", name(), error.what());
   }
-  molecule_column_ = layout.smiles_column;
+  molecule_columns_ = {layout.smiles_column};
   layout.header_row ? take_header(*layout.header_row) : make_up_header();
-  if (!wanted.empty()) {
-    molecule_column_ = column(wanted);
-  } else if (layout.found_by_content) {
-    say(fmt::format("{}: SMILES are in column {}", name(), molecule_column_ + 1));
+  if (!options_.smiles_columns.empty() || needs.components > 1) find_components(needs);
+  announce(layout.header_row);
+}
+
+// By the names given, by those that the model knows, or as the only columns of molecules.
+void MoleculeTable::find_components(const TableNeeds& needs) {
+  const auto is_here = [&](const std::string& name) { return find_column(name).has_value(); };
+  const bool usual =
+      options_.smiles_columns.empty() && std::ranges::all_of(needs.usual_columns, is_here);
+  molecule_columns_.clear();
+  for (const std::string& name : usual ? needs.usual_columns : options_.smiles_columns)
+    molecule_columns_.push_back(column(name));
+  if (molecule_columns_.empty())
+    molecule_columns_ = columns_of_molecules(sample_, next_in_sample_, std::ssize(columns_));
+  if (std::ssize(molecule_columns_) == needs.components) return;
+  fail<FileError>(
+      "{}: the model takes {} molecules in a row, and {} columns hold SMILES; name them, in order, "
+      "with --smiles-columns",
+      name(), needs.components, molecule_columns_.size());
+}
+
+void MoleculeTable::find_descriptors(const TableNeeds& needs) {
+  const std::vector<std::string>& named = options_.descriptor_columns;
+  if (needs.descriptors && !named.empty() && named.size() != needs.descriptors->size()) {
+    fail<InvalidArgument>("{} descriptor columns were named; the model has {}", named.size(),
+                          needs.descriptors->size());
+  }
+  for (const std::string& name : named.empty() && needs.descriptors ? *needs.descriptors : named) {
+    if (is_input(column(name)))
+      fail<InvalidArgument>("column {} is given two roles", in_quotes(name));
+    descriptor_columns_.emplace_back(column(name),
+                                     NumberFormat(sample_, column(name), delimiter()));
   }
 }
 
+void MoleculeTable::announce(std::optional<Index> header_row) const {
+  static const std::map<char, std::string> kDelimiters = {
+      {',', "commas"}, {';', "semicolons"}, {'\t', "tabs"}, {'|', "bars"}, {' ', "spaces"}};
+  const char mark = delimiter().value_or(' ');
+  std::string form = kDelimiters.contains(mark) ? kDelimiters.at(mark) : in_quotes({&mark, 1});
+  form +=
+      header_row ? fmt::format(", header on line {}", sample_.line(*header_row)) : ", no header";
+  if (holds_structures())
+    form = reader_.structure_format() == StructureFormat::kXyz ? "XYZ" : "SDF";
+  const std::vector<std::string> names = smiles_column_names();
+  say(fmt::format("{}: {}, {}{}", name(), reader_.encoding(), form,
+                  names.empty() ? "" : ", SMILES in " + quoted_list(names)));
+}
+
 void MoleculeTable::take_header(Index row) {
-  for (Index column = 0; column < std::max(sample_.width(row), molecule_column_ + 1); ++column) {
+  for (Index column = 0; column < std::max(sample_.width(row), molecule_columns_.front() + 1);
+       ++column) {
     columns_.emplace_back(sample_.cell(row, column));
   }
   next_in_sample_ = row + 1;
-  if (row > 0) say(fmt::format("{}: the header is on line {}", name(), sample_.line(row)));
 }
 
 void MoleculeTable::make_up_header() {
@@ -76,19 +129,47 @@ void MoleculeTable::make_up_header() {
   for (Index row = 0; row < sample_.size(); ++row)
     width = std::max(width, used_width(sample_, row));
   for (Index column = 0; column < width; ++column) {
-    columns_.push_back(column == molecule_column_    ? "smiles"
-                       : !delimiter() && column == 1 ? "name"
-                                                     : fmt::format("column_{}", column + 1));
+    columns_.push_back(column == molecule_columns_.front() ? "smiles"
+                       : !delimiter() && column == 1       ? "name"
+                                                           : fmt::format("column_{}", column + 1));
   }
-  if (delimiter()) say(fmt::format("{}: there is no header", name()));
+}
+
+bool MoleculeTable::is_input(Index column) const {
+  return std::ranges::count(molecule_columns_, column) > 0 ||
+         std::ranges::any_of(descriptor_columns_,
+                             [&](const auto& entry) { return entry.first == column; });
+}
+
+std::optional<Index> MoleculeTable::companion(Index column,
+                                              std::initializer_list<std::string_view> words) const {
+  const auto bare = [&](Index number) {
+    std::string name = lowered(columns_[number]);
+    std::erase_if(name,
+                  [](char letter) { return letter == ' ' || letter == '_' || letter == '-'; });
+    return name;
+  };
+  std::string stem = bare(column);
+  if (stem.ends_with("value")) stem.resize(stem.size() - 5);
+  for (Index other = 0; other < std::ssize(columns_); ++other) {
+    const std::string name = bare(other);
+    if (other != column && name.starts_with(stem) &&
+        std::ranges::count(words, name.substr(stem.size())) > 0)
+      return other;
+  }
+  return std::nullopt;
 }
 
 bool MoleculeTable::gains_smiles() const {
   return format_ == MoleculeFormat::kMolBlock && std::ranges::none_of(columns_, names_smiles);
 }
 
-std::string MoleculeTable::smiles_column_name() const {
-  return format_ == MoleculeFormat::kSmiles ? column_name(molecule_column_) : "";
+std::vector<std::string> MoleculeTable::smiles_column_names() const {
+  std::vector<std::string> names;
+  for (const Index column : molecule_columns_) {
+    if (format_ == MoleculeFormat::kSmiles) names.push_back(column_name(column));
+  }
+  return names;
 }
 
 std::string MoleculeTable::column_name(Index column) const {
@@ -155,18 +236,24 @@ std::string MoleculeTable::surplus(const Records& records, Index row) const {
 }
 
 std::string MoleculeTable::place(const Records& records, Index row, Index column) const {
-  if (column == std::ssize(columns_)) return fmt::format("{}:{}", name(), records.line(row));
   return fmt::format("{}:{}: column {}", name(), records.line(row), in_quotes(column_name(column)));
 }
 
+std::string MoleculeTable::place(const Records& records, Index row) const {
+  const bool one_cell = format_ == MoleculeFormat::kSmiles &&
+                        molecule_columns_.size() + descriptor_columns_.size() == 1;
+  return one_cell ? place(records, row, molecule_columns_.front())
+                  : fmt::format("{}:{}", name(), records.line(row));
+}
+
 void MoleculeTable::say(const std::string& message) const {
-  if (on_message_) on_message_(message);
+  if (options_.on_message) options_.on_message(message);
 }
 
 void FailureLog::add(const Records& records, Index row, std::string_view error) {
   constexpr Index kMostTold = 5;
   if (++count_ <= kMostTold) {
-    table_.say(fmt::format("{}: {}", table_.place(records, row, table_.molecule_column()), error));
+    table_.say(fmt::format("{}: {}", table_.place(records, row), error));
   } else if (count_ == kMostTold + 1) {
     table_.say(fmt::format("{}: further rows that fail are only counted", table_.name()));
   }

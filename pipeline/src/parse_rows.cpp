@@ -10,6 +10,23 @@ std::string joined(const std::string& first, const std::string& second) {
   return first.empty() || second.empty() ? first + second : first + "; " + second;
 }
 
+// Returns what is wrong with the first that is no number.
+std::string read_descriptors(const MoleculeTable& table, const Records& records, Index row,
+                             std::vector<double>& values) {
+  std::string error;
+  for (const auto& [column, format] : table.descriptor_columns()) {
+    const std::string_view cell = trimmed(records.cell(row, column));
+    const std::optional<double> value = format.read(cell);
+    values.push_back(value.value_or(0));
+    if (value || !error.empty()) continue;
+    error = "the descriptor " + in_quotes(table.column_name(column));
+    error += is_missing(cell)
+                 ? " is missing"
+                 : ", " + in_quotes(cell).append(", ").append(NumberFormat::fault(cell));
+  }
+  return error;
+}
+
 }  // namespace
 
 void ParsedRows::take_results(std::vector<Prediction> computed) {
@@ -20,20 +37,24 @@ void ParsedRows::take_results(std::vector<Prediction> computed) {
   }
 }
 
-ParsedRows parse_texts(std::span<const std::string_view> texts, const ParseOptions& options) {
-  const std::size_t count = texts.size();
-  ParsedRows rows{std::vector<Molecule>(count), std::vector<std::string>(count),
+ParsedRows parse_texts(std::span<const std::string_view> texts, const ParseOptions& options,
+                       Index components) {
+  const Index count = std::ssize(texts) / components;
+  ParsedRows rows{std::vector<Molecule>(texts.size()),
+                  {},
+                  std::vector<std::string>(count),
                   std::vector<Prediction>(count)};
   const bool is_smiles = options.format == MoleculeFormat::kSmiles;
-  parallel_tasks(std::ssize(texts), [&](Index row) {
-    const std::string_view text = is_smiles ? trimmed(texts[row]) : texts[row];
-    ParsedMolecule parsed = parse_molecule(text, options);
-    if (!parsed.ok() && is_smiles && !text.empty()) {
-      parsed.error = "cannot parse " + in_quotes(text) + ": " + parsed.error;
+  parallel_tasks(count, [&](Index row) {
+    for (Index place = row * components; place < (row + 1) * components; ++place) {
+      const std::string_view text = is_smiles ? trimmed(texts[place]) : texts[place];
+      ParsedMolecule parsed = parse_molecule(text, options);
+      if (!parsed.ok() && is_smiles && !text.empty())
+        parsed.error = "cannot parse " + in_quotes(text) + ": " + parsed.error;
+      rows.molecules[place] = std::move(parsed.molecule);
+      rows.smiles[row].append(place > row * components ? " " : "").append(parsed.smiles);
+      rows.results[row].error = joined(rows.results[row].error, parsed.error);
     }
-    rows.molecules[row] = std::move(parsed.molecule);
-    rows.smiles[row] = std::move(parsed.smiles);
-    rows.results[row].error = std::move(parsed.error);
   });
   return rows;
 }
@@ -41,22 +62,24 @@ ParsedRows parse_texts(std::span<const std::string_view> texts, const ParseOptio
 ParsedRows parse_rows(const MoleculeTable& table, const Records& records, ParseOptions options,
                       Surplus surplus) {
   options.format = table.format();
-  std::vector<std::string_view> texts(records.size());
-  for (Index row = 0; row < records.size(); ++row)
-    texts[row] = records.cell(row, table.molecule_column());
-  ParsedRows rows = parse_texts(texts, options);
+  options.limits = table.limits();
+  const std::vector<Index>& columns = table.molecule_columns();
+  std::vector<std::string_view> texts;
   for (Index row = 0; row < records.size(); ++row) {
-    const std::string extra = table.surplus(records, row);
+    for (const Index column : columns) texts.push_back(records.cell(row, column));
+  }
+  ParsedRows rows = parse_texts(texts, options, std::ssize(columns));
+  // Text seldom holds a tab, so cells between tabs have not slipped: BindingDB's rows are just
+  // longer.
+  const bool in_place = table.holds_structures() || table.delimiter() == '\t' ||
+                        (surplus == Surplus::kWarn && columns == std::vector<Index>{0} &&
+                         table.descriptor_columns().empty());
+  for (Index row = 0; row < records.size(); ++row) {
     Prediction& result = rows.results[row];
-    if (extra.empty()) continue;
-    // Only a first column, or a record's own field, is sure to be in its place.
-    if (result.ok() &&
-        (table.holds_structures() || (surplus == Surplus::kWarn && table.molecule_column() == 0))) {
-      result.warning = extra;
-    } else {
-      result.error = joined(result.error, extra);
-      rows.molecules[row] = {};
-    }
+    result.error = joined(result.error, read_descriptors(table, records, row, rows.descriptors));
+    const std::string extra = table.surplus(records, row);
+    result.ok()&& in_place ? result.warning = extra : result.error = joined(result.error, extra);
+    if (!result.ok()) rows.molecules[row * columns.size()] = {};
   }
   return rows;
 }

@@ -6,10 +6,11 @@
 
 namespace molweave::detail {
 
-/// One entry of each list for each row.
+/// Row after row.
 struct ParsedRows {
-  std::vector<Molecule> molecules;  // Empty where the row failed.
-  std::vector<std::string> smiles;  // Of mol blocks.
+  std::vector<Molecule> molecules;  // One for each component; empty where the row failed.
+  std::vector<double> descriptors;
+  std::vector<std::string> smiles;  // Canonical, if there are any; set off by spaces.
   std::vector<Prediction> results;  // Errors and warnings so far.
 
   /// Takes what was computed from the molecules. An earlier error stays, and warnings add up.
@@ -17,7 +18,8 @@ struct ParsedRows {
 };
 
 /// In parallel. A SMILES may be padded, and its error quotes it.
-ParsedRows parse_texts(std::span<const std::string_view> texts, const ParseOptions& options);
+ParsedRows parse_texts(std::span<const std::string_view> texts, const ParseOptions& options,
+                       Index components = 1);
 
 /// What to make of a row with more cells than columns, some of which may have slipped.
 enum class Surplus : std::uint8_t {
@@ -25,7 +27,7 @@ enum class Surplus : std::uint8_t {
   kWarn,    // If its molecule is sure to be in its place.
 };
 
-/// Parses in the table's own format.
+/// Parses in the table's own format, and under its limits.
 ParsedRows parse_rows(const MoleculeTable& table, const Records& records, ParseOptions options,
                       Surplus surplus);
 

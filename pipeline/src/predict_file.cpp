@@ -13,6 +13,7 @@ std::vector<std::string> added_columns(std::span<const Target> targets) {
   std::vector<std::string> names;
   for (const Target& target : targets) {
     names.push_back(target.name + "_pred");
+    if (target.type != TaskType::kMulticlass) continue;
     for (const std::string& name : target.classes) names.push_back(target.name + "_prob_" + name);
   }
   return names;
@@ -39,8 +40,8 @@ StreamSummary predict_file(const Predictor& predictor, const std::filesystem::pa
   return write_csv(table,
                    {.parsing = predictor.parse_options(),
                     .compute =
-                        [&](std::span<const Molecule> molecules) {
-                          return predictor.predict_molecules(molecules);
+                        [&](const detail::ParsedRows& rows) {
+                          return predictor.predict_molecules(rows.molecules, rows.descriptors);
                         },
                     .columns = added_columns(targets),
                     .write = [&](std::span<const float> values,
@@ -52,13 +53,14 @@ StreamSummary fingerprint_file(const Predictor& predictor, const std::filesystem
                                const std::filesystem::path& output, const StreamOptions& options) {
   detail::check_distinct(output, input);
   detail::MoleculeTable table(input, options.input, detail::needs_of(predictor.model()));
-  return write_vectors(
-      table,
-      {.parsing = predictor.parse_options(),
-       .compute =
-           [&](std::span<const Molecule> molecules) { return predictor.fingerprint(molecules); },
-       .columns = detail::numbered_columns("fp_", predictor.fingerprint_size())},
-      output, options);
+  return write_vectors(table,
+                       {.parsing = predictor.parse_options(),
+                        .compute =
+                            [&](const detail::ParsedRows& rows) {
+                              return predictor.fingerprint(rows.molecules, rows.descriptors);
+                            },
+                        .columns = detail::numbered_columns("fp_", predictor.fingerprint_size())},
+                       output, options);
 }
 
 }  // namespace molweave

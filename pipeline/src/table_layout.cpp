@@ -20,13 +20,14 @@ using NameTest = std::function<bool(std::string_view)>;
 
 class LayoutSearch {
  public:
-  explicit LayoutSearch(const Records& sample) : sample_(sample) {}
+  LayoutSearch(const Records& sample, const LayoutHints& hints) : sample_(sample), hints_(hints) {}
 
   // A name counts only above molecules, since titles and comments mention SMILES too.
   std::optional<TableLayout> by_name(const NameTest& is_named) const {
     std::optional<Index> header;
     std::vector<Index> columns;
-    for (Index row = 0; row < std::min(sample_.size(), kMostTitleRows); ++row) {
+    for (Index row = 0; row < std::min(sample_.size(), hints_.has_header ? 1 : kMostTitleRows);
+         ++row) {
       if (header && used_width(sample_, row) <= used_width(sample_, *header)) continue;
       std::vector<Index> named;
       for (Index column = 0; column < sample_.width(row); ++column) {
@@ -49,7 +50,9 @@ class LayoutSearch {
     }
     const std::optional<Index> column = likeliest(columns, 0);
     if (!column) return std::nullopt;
-    TableLayout layout{.smiles_column = *column, .found_by_content = true};
+    TableLayout layout{.smiles_column = *column};
+    if (hints_.has_header)
+      return TableLayout{*hints_.has_header ? std::optional<Index>(0) : std::nullopt, *column};
     for (Index row = 0; !resembles_smiles(cell(row, *column)); ++row) {
       if (!layout.header_row ||
           used_width(sample_, row) > used_width(sample_, *layout.header_row)) {
@@ -99,14 +102,15 @@ class LayoutSearch {
     for (std::size_t i = 0; i < columns.size(); ++i) {
       if (4 * atoms[i] > most) likely.push_back(columns[i]);
     }
-    if (likely.size() > 1) {
-      fail<FileError>("columns {} all hold SMILES; choose one with --smiles-columns",
+    if (likely.size() > 1 && !hints_.any_will_do) {
+      fail<FileError>("columns {} all hold SMILES; choose with --smiles-columns",
                       list_cells(top_row, likely));
     }
     return likely.empty() ? std::nullopt : std::optional(likely.front());
   }
 
   const Records& sample_;
+  const LayoutHints& hints_;
 };
 
 NameTest is_called(std::string_view name) {
@@ -121,20 +125,36 @@ Index used_width(const Records& records, Index row) {
   return width;
 }
 
+std::vector<Index> columns_of_molecules(const Records& sample, Index first_row, Index width) {
+  std::vector<Index> columns;
+  for (Index column = 0; column < width; ++column) {
+    Index parsed = 0;
+    for (Index row = first_row; row < sample.size(); ++row)
+      parsed += parse_molecule(trimmed(sample.cell(row, column))).ok() ? 1 : 0;
+    if (2 * parsed > sample.size() - first_row) columns.push_back(column);
+  }
+  return columns;
+}
+
 TableLayout find_layout(const Records& sample, const LayoutHints& hints) {
-  const LayoutSearch search(sample);
+  const LayoutSearch search(sample, hints);
+  if (hints.has_header == false) return search.by_content().value_or(TableLayout());
   if (const auto layout = search.by_name(is_called(hints.wanted))) return *layout;
   if (const auto layout = search.by_first_row(is_called(hints.wanted))) return *layout;
   if (const auto layout = search.by_name(is_called(hints.usual))) return *layout;
   if (const auto layout = search.by_name(names_smiles)) return *layout;
   // A list's header says "SMILES" or is not taken for one, since a bad row is better than a lost
   // one.
-  if (hints.is_list) return names_smiles(sample.cell(0, 0)) ? TableLayout{0, 0} : TableLayout();
+  if (hints.is_list && !hints.has_header)
+    return names_smiles(sample.cell(0, 0)) ? TableLayout{0, 0} : TableLayout();
   if (const auto layout = search.by_content()) return *layout;
   if (const auto layout = search.by_first_row(names_smiles)) return *layout;
   std::vector<Index> columns(sample.width(0));
   std::iota(columns.begin(), columns.end(), 0);
-  fail<FileError>("no column holds SMILES; the first row has {}", search.list_cells(0, columns));
+  fail<FileError>(
+      "no column holds SMILES; the first row has {}; --smiles-columns, --delimiter and "
+      "--header-line may help",
+      search.list_cells(0, columns));
 }
 
 }  // namespace molweave::detail

@@ -84,8 +84,7 @@ StreamSummary stream_blocks(MoleculeTable& table, const ParseOptions& parsing,
     for (Index row = 0; row < records.size(); ++row) {
       const std::string& error = rows.results[row].error;
       if (error.empty()) continue;
-      if (options.strict)
-        fail<FileError>("{}: {}", table.place(records, row, table.molecule_column()), error);
+      if (options.strict) fail<FileError>("{}: {}", table.place(records, row), error);
       failures.add(records, row, error);
     }
     task->finish();
@@ -116,7 +115,7 @@ StreamSummary write_csv(MoleculeTable& table, const RowJob& job,
   write_header(table, job.columns, header);
   write(header);
   StreamSummary summary = stream_blocks(table, job.parsing, options, [&](Block& block) {
-    block.rows.take_results(job.compute(block.rows.molecules));
+    block.rows.take_results(job.compute(block.rows));
     CsvWriter csv(options.verbatim);
     write_rows(table, job, block, csv);
     return [&write, csv = std::move(csv)] { write(csv); };
@@ -142,7 +141,7 @@ StreamSummary write_vectors(MoleculeTable& table, const RowJob& job,
   append(zeros({0, width}), zeros({0}, DType::kBool));
   const Tensor missing = full({1, width}, std::numeric_limits<double>::quiet_NaN());
   const StreamSummary summary = stream_blocks(table, job.parsing, options, [&](Block& block) {
-    block.rows.take_results(job.compute(block.rows.molecules));
+    block.rows.take_results(job.compute(block.rows));
     return [&] {
       for (const Prediction& result : block.rows.results) {
         append(result.ok() ? view<float>(result.values, {1, width}) : missing,

@@ -24,7 +24,7 @@ StreamSummary stream_blocks(MoleculeTable& table, const ParseOptions& parsing,
 /// Numbers for each molecule.
 struct RowJob {
   ParseOptions parsing;
-  std::function<std::vector<Prediction>(std::span<const Molecule>)> compute;
+  std::function<std::vector<Prediction>(const ParsedRows&)> compute;
   std::vector<std::string> columns;
   /// Writes a row's numbers under those columns; by default, one under each.
   std::function<void(std::span<const float>, CsvWriter&)> write;

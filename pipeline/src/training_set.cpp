@@ -1,26 +1,23 @@
 #include "training_set.h"
 
-#include "labels.h"
 #include "molweave/core/detail/fail.h"
 #include "molweave/io/detail/cell_text.h"
-#include "molweave/models/recipe.h"
 
 namespace molweave::detail {
 
-TrainingSet::TrainingSet(const std::filesystem::path& path, const TrainOptions& options)
-    : table_(path, options.input, {representation_of(options.network.model)}),
+TrainingSet::TrainingSet(const std::filesystem::path& path, const TrainOptions& options,
+                         const TableNeeds& needs, const Preparation& preparation)
+    : table_(path, options.input, needs),
       records_(table_.read_all()),
-      task_type_(options.task_type) {
+      choices_{options.task_type, options.positive_classes} {
   std::optional<Index> splits_column;
   if (!options.splits_column.empty()) splits_column = table_.column(options.splits_column);
-  for (const std::string& name : options.target_columns)
-    target_columns_.push_back(table_.column(name));
-  parse({.representation = representation_of(options.network.model), .limits = options.limits});
-  if (target_columns_.empty()) {
-    target_columns_ = {only_target_column(table_, records_, usable_, splits_column)};
-  }
-  check_targets(splits_column);
-  drop_unlabelled();
+  std::vector<Index> columns;
+  for (const std::string& name : options.target_columns) columns.push_back(table_.column(name));
+  parse({.representation = needs.representation,
+         .canonical_smiles = true,
+         .preparation = preparation});
+  take_targets(std::move(columns), splits_column);
   splits_column ? split_by_column(*splits_column) : split_by_structure(options);
   if (split_.train.empty())
     fail<FileError>("{}: no labelled rows are left to train on", table_.name());
@@ -41,21 +38,27 @@ void TrainingSet::parse(const ParseOptions& options) {
   if (usable_.empty()) fail<FileError>("{}: no row holds a molecule", table_.name());
 }
 
-void TrainingSet::check_targets(std::optional<Index> splits_column) const {
-  for (const Index column : target_columns_) {
-    if (column == table_.molecule_column() || column == splits_column ||
-        std::ranges::count(target_columns_, column) > 1) {
+void TrainingSet::take_targets(std::vector<Index> columns, std::optional<Index> splits_column) {
+  if (columns.empty()) columns = {only_target_column(table_, records_, usable_, splits_column)};
+  for (const Index column : columns) {
+    if (table_.is_input(column) || column == splits_column ||
+        std::ranges::count(columns, column) > 1) {
       fail<InvalidArgument>("column {} is given two roles, or named twice as a target",
                             in_quotes(table_.column_name(column)));
     }
+    target_columns_.emplace_back(std::in_place, table_, records_, column);
   }
+  std::erase_if(usable_, [&](Index row) {
+    return std::ranges::none_of(target_columns_,
+                                [&](const auto& column) { return column->has_label(row); });
+  });
 }
 
-void TrainingSet::drop_unlabelled() {
-  std::erase_if(usable_, [&](Index row) {
-    return std::ranges::all_of(
-        target_columns_, [&](Index column) { return is_missing(records_.cell(row, column)); });
-  });
+// Frames are the same if their atoms' lines are.
+std::string_view TrainingSet::identity(Index row) const {
+  if (table_.format() != MoleculeFormat::kXyz) return parsed_.smiles[row];
+  const std::string_view frame = records_.cell(row, table_.molecule_columns().front());
+  return trimmed(frame.substr(frame.find('\n', frame.find('\n') + 1)));
 }
 
 void TrainingSet::split_by_column(Index column) {
@@ -75,22 +78,19 @@ void TrainingSet::split_by_column(Index column) {
 }
 
 void TrainingSet::split_by_structure(const TrainOptions& options) {
-  const MoleculeFormat format = table_.format();
-  if (format == MoleculeFormat::kXyz && options.split.method == SplitMethod::kScaffold) {
+  const bool by_scaffold = options.split.method == SplitMethod::kScaffold;
+  if (by_scaffold && table_.format() == MoleculeFormat::kXyz) {
     fail<InvalidArgument>("{}: XYZ has no bonds, so no scaffolds; split at random, or by a column",
                           table_.name());
   }
   std::vector<std::string_view> names;
-  for (const Index row : usable_) {
-    std::string_view text = records_.cell(row, table_.molecule_column());
-    // Frames are the same if their atoms' lines are.
-    if (format == MoleculeFormat::kXyz) text.remove_prefix(text.find('\n', text.find('\n') + 1));
-    names.push_back(format == MoleculeFormat::kMolBlock ? parsed_.smiles[row] : trimmed(text));
-  }
+  // Of several molecules in a row, the first gives the scaffold.
+  for (const Index row : usable_)
+    names.push_back(
+        identity(row).substr(0, by_scaffold ? identity(row).find(' ') : std::string::npos));
   const RandomKey key = RandomKey(options.seed).derive("split");
-  split_ = format == MoleculeFormat::kXyz
-               ? split_groups(names, options.split, key)
-               : split_molecules(names, options.split, key, options.limits);
+  split_ = by_scaffold ? split_molecules(names, options.split, key, table_.limits())
+                       : split_groups(names, options.split, key);
   for (std::vector<Index>* set : {&split_.train, &split_.validation, &split_.test}) {
     for (Index& row : *set) row = usable_[row];
   }
@@ -106,15 +106,34 @@ RowCounts TrainingSet::counts() const {
 
 std::vector<Target> TrainingSet::targets(std::span<const Index> rows) const {
   std::vector<Target> targets;
-  for (const Index column : target_columns_) {
-    targets.push_back(LabelColumn(table_, records_, column).describe(rows, task_type_));
+  std::vector<std::string> classes;
+  for (const auto& column : target_columns_) {
+    const Target& target = targets.emplace_back(column->describe(rows, choices_));
+    if (target.type == TaskType::kClassification && !target.classes.empty())
+      classes.push_back(lowered(target.classes.back()));
+  }
+  for (const std::string& name : choices_.positive_classes) {
+    if (std::ranges::count(classes, lowered(name)) == 0)
+      fail<InvalidArgument>("no target with two named classes has the class {}", in_quotes(name));
   }
   return targets;
 }
 
-std::vector<double> TrainingSet::labels(std::span<const Target> targets) const {
-  const std::vector<std::optional<Index>> columns(target_columns_.begin(), target_columns_.end());
-  return read_labels(table_, records_, usable_, targets, columns);
+std::vector<Descriptor> TrainingSet::descriptors(std::span<const Index> rows) const {
+  std::vector<Descriptor> descriptors;
+  for (const auto& [column, format] : table_.descriptor_columns()) {
+    std::vector<double> values;
+    for (const Index row : rows)
+      values.push_back(
+          parsed_.descriptors[row * table_.descriptor_columns().size() + descriptors.size()]);
+    const auto [mean, scale] = mean_and_scale(values);
+    descriptors.push_back({table_.column_name(column), mean, scale});
+  }
+  return descriptors;
+}
+
+Labels TrainingSet::labels(std::span<const Target> targets) const {
+  return read_labels(table_, records_.size(), usable_, targets, target_columns_);
 }
 
 }  // namespace molweave::detail

@@ -207,6 +207,25 @@ TEST(Dmpnn, GradientsMatchFiniteDifferences) {
       parameters, [&](const Context& context) { return layer(context, graph); }));
 }
 
+TEST(Dmpnn, EveryVariantSharesExactlyAndHasItsGradients) {
+  const GraphBatch graph = make_batch(real_molecules(10));
+  const GraphBatch small = make_batch(parse_molecules(Smiles{"CC(=O)N", "O"}));
+  for (int variant = 1; variant < 4; ++variant) {
+    DmpnnOptions options = options_for(4, 3);
+    options.activation = {static_cast<Nonlinearity::Kind>(variant)};
+    options.bias = true;
+    const Flow flow{options.undirected = (variant & 1) != 0,
+                    options.atom_messages = (variant & 2) != 0};
+    Parameters parameters;
+    const Dmpnn layer(Scope(parameters, RandomKey(2)), options);
+    const MessagePlan apart = plan_messages(graph, 4, Sharing::kNone, nullptr, flow);
+    EXPECT_THAT(layer(Context(parameters), graph),
+                TensorEq(gather(layer(Context(parameters), apart, 0), apart.atoms.rows)));
+    EXPECT_TRUE(parameter_gradients_match(
+        parameters, [&](const Context& context) { return layer(context, small); }));
+  }
+}
+
 TEST(Dmpnn, DropoutTellsEqualAtomsApart) {
   Parameters parameters;
   DmpnnOptions options = options_for(3, 50);

@@ -98,6 +98,35 @@ TEST_F(Program, TrainsAndUsesEmbeddings) {
   expect_refusal("embed apply toy.csv toy.csv", 1, "not a file of word vectors");
 }
 
+TEST_F(Program, PredictsWithChempropsModelsAndImportsThem) {
+  std::filesystem::copy(fixture("chemprop/two_components.pt"), scratch / "best.pt");
+  const Outcome direct = run("predict best.pt -", "a,b\nCCO,O\n");
+  EXPECT_THAT(direct.out, testing::ContainsRegex("^a,b,logS_pred,status\nCCO,O,-[0-9.]+,ok"));
+  ASSERT_EQ(run("import best.pt -o m.mw").status, 0);
+  EXPECT_EQ(run("predict m.mw - -s a b", "a,b\nCCO,O\n").out, direct.out);
+  expect_refusal("train toy.csv -o m.mw --checkpoint best.pt --depth 2", 2, "excludes");
+  expect_refusal("import best.pt -o best.pt", 1, "over an input");
+}
+
+// The signal is sent as soon as there is a state.
+TEST_F(Program, ResumesAfterASignalToTheSameModel) {
+  const std::string command =
+      "train toy.csv --target-columns size --message-hidden-dim 16 --epochs 30 -b 8 -q -o ";
+  ASSERT_EQ(run(command + "unbroken.mw").status, 0);
+  for (const char* signal : {"TERM", "KILL"}) {
+    scratch.write("m.mw", "earlier");
+    const std::string line = fmt::format(
+        "cd '{}' || exit; '{}' {} m.mw --save-every 0 & while [ ! -e m.mw.state ] && kill -0 $!; "
+        "do :; done; kill -{} $!; wait $! 2>/dev/null",
+        (scratch / "").string(), MOLWEAVE_PROGRAM, command, signal);
+    EXPECT_NE(std::system(line.c_str()), 0);
+    EXPECT_EQ(contents("m.mw"), "earlier");
+    EXPECT_EQ(run(command + "m.mw --resume").status, 0);
+    EXPECT_TRUE(contents("m.mw") == contents("unbroken.mw"));
+    EXPECT_FALSE(exists(scratch / "m.mw.state"));
+  }
+}
+
 TEST_F(Program, ReportsTheTestScoreThatEvaluateFinds) {
   const Outcome trained = run(train + "size has_n -o m.mw --splits-column set --json --quiet");
   EXPECT_EQ(trained.err, "");
@@ -135,8 +164,8 @@ TEST_F(Program, IgnoresRdkitsStereoSettingInTheEnvironment) {
 
 TEST_F(Program, HasHelpWithExamples) {
   for (const std::string command :
-       {"", "train ", "predict ", "evaluate ", "fingerprint ", "featurize ", "inspect ", "embed ",
-        "embed train ", "embed apply ", "embed similar ", "embed evaluate "}) {
+       {"", "train ", "predict ", "evaluate ", "fingerprint ", "featurize ", "import ", "inspect ",
+        "embed ", "embed train ", "embed apply ", "embed similar ", "embed evaluate "}) {
     const Outcome outcome = run(command + "--help");
     EXPECT_EQ(outcome.status, 0);
     EXPECT_THAT(outcome.out, HasSubstr("  molweave " + command));

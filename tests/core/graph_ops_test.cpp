@@ -85,6 +85,15 @@ TEST(Activations, AreTheSameFusedAndHaveTwoDerivatives) {
   }
 }
 
+TEST(Erf, MatchesTheStandardLibrary) {
+  const Tensor x = concat({4.0 * noise({500}, 1), tensor<double>({0, kInf, -kInf, kNan})}, 0);
+  Tensor expected = x;
+  for (double& value : expected.mutable_values<double>()) value = std::erf(value);
+  EXPECT_THAT(erf(x), TensorEq(expected));
+  EXPECT_THAT(erf(cast(x, DType::kF32)), TensorNear(cast(expected, DType::kF32), 6e-7));
+  EXPECT_TRUE(gradient_matches([](const Tensor& in) { return erf(in); }, noise({5}, 2)));
+}
+
 TEST(Broadcasting, RepeatsARowAsIfItWereCopied) {
   for (const Index rows : {0, 3, 33, 1000}) {
     const Tensor x = noise({rows, 2, 19}, 1);

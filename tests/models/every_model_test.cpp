@@ -113,9 +113,9 @@ TEST_P(EveryModel, HasGradientsThatMatchFiniteDifferencesUnderEveryReadout) {
          ++id) {  // Biases of 0 would sit on ReLU's kink.
       parameters[id] = parameters[id] + 0.1 * noise(parameters[id].shape(), id, DType::kF32);
     }
-    const detail::Encoding encoding = network.plan(graph);
+    const detail::Network::Plan plan = network.plan(graph);
     EXPECT_TRUE(parameter_gradients_match(
-        parameters, [&](const Context& context) { return network(context, encoding); }));
+        parameters, [&](const Context& context) { return network(context, plan); }));
   }
 }
 

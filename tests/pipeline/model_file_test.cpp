@@ -3,8 +3,8 @@
 #include <cstring>
 
 #include "molweave/io/detail/files.h"
+#include "molweave/models/detail/safetensors.h"
 #include "molweave/molweave.h"
-#include "safetensors.h"
 #include "support/files.h"
 #include "support/tensors.h"
 

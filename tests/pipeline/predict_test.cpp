@@ -177,11 +177,11 @@ TEST_F(Predicting, FindsTheMoleculesAmongMisleadingText) {
 TEST_F(Predicting, AsksWhichOfSeveralSmilesColumns) {
   const std::string table = "solute,solvent\nCCCN,CCO\n";
   EXPECT_FAILS(run(table), FileError,
-               "\"solute\", \"solvent\" all hold SMILES; choose one with --smiles-columns");
+               "\"solute\", \"solvent\" all hold SMILES; choose with --smiles-columns");
   options.input.smiles_columns = {"solvent"};
   EXPECT_EQ(std::stof(run(table)[1][2]), predictor.predict_one("CCO").values[0]);
   options.input.smiles_columns = {"solute", "solvent"};
-  EXPECT_FAILS(run(table), InvalidArgument, "a model takes one");
+  EXPECT_FAILS(run(table), InvalidArgument, "and one is needed");
 }
 
 TEST_F(Predicting, LeavesAnEarlierOutputWhenItFails) {

@@ -126,7 +126,8 @@ TEST_F(Training, OnAllRowsReportsTheHeldOutScore) {
 TEST_F(Training, DetectsTheTaskType) {
   EXPECT_EQ(detected({"0", "1.0", ""}).type, TaskType::kClassification);
   EXPECT_EQ(detected({"0", "1", "2"}).type, TaskType::kRegression);
-  EXPECT_THAT(detected({"low", "high", "n.d."}).classes, ElementsAre("high", "low"));
+  EXPECT_THAT(detected({"low", "high", "n.d.", "none", "LOW"}).classes,
+              ElementsAre("high", "low", "none"));
   const Target scaled = detected({"1,5", "5,5"});
   EXPECT_DOUBLE_EQ(scaled.mean, 3.5);
   EXPECT_DOUBLE_EQ(scaled.scale, 2);
@@ -137,18 +138,19 @@ TEST_F(Training, DetectsTheTaskType) {
 }
 
 TEST_F(Training, NamesThePlaceOfABadLabel) {
-  EXPECT_FAILS(detected({"1", "2", ">5"}), FileError,
-               "data.csv:4: column \"y\": \">5\" is not a number");
+  EXPECT_FAILS(detected({"1", "2", "~5"}), FileError,
+               "data.csv:4: column \"y\": \"~5\" is not a number");
   EXPECT_FAILS(detected({"1,5", "2.5"}), FileError,
                "data.csv:3: column \"y\": \"2.5\" has a decimal point");
   EXPECT_FAILS(detected({"1,234", "2"}), FileError, "thousands separator");
-  EXPECT_FAILS(detected({">64", ">64", "2"}), FileError, "\">64\" is not a number");
-  EXPECT_FAILS(detected({"-", "-", "1"}), FileError, "\"-\" is not a number");
+  EXPECT_FAILS(detected({">", ">64", "2"}), FileError, "\">\" is not a number");
+  EXPECT_FAILS(detected({"inactive", "inactive", "1"}), FileError, "\"inactive\" is not a number");
   EXPECT_FAILS(run("smiles,y\nC,\"12,345\"\nN,\"23,456\"\nO,\"1,20\"\n"), FileError,
                "thousands separator");
   EXPECT_FAILS(detected({"1e300", "2"}), FileError, "too large");
   options.task_type = TaskType::kClassification;
-  EXPECT_FAILS(detected({"0", "2"}), FileError, "data.csv:3: column \"y\": \"2\" is not 0 or 1");
+  EXPECT_FAILS(detected({"0", "2", "1"}), FileError,
+               "data.csv:3: column \"y\": \"2\" is not 0 or 1");
 }
 
 TEST_F(Training, NeverGuessesAmongTargets) {
@@ -157,7 +159,7 @@ TEST_F(Training, NeverGuessesAmongTargets) {
       "3 columns could be targets: \"size\", \"has_n\", \"halogen\"; choose with --target-columns");
   EXPECT_FAILS(run("smiles,name\nC,methane\n"), FileError, "no column holds numbers");
   EXPECT_FAILS(run("id,smiles\n1,C\n2,N\n3,O\n"), FileError, "no column holds numbers");
-  EXPECT_FAILS(run("id,smiles,y\n1,C,2 nM\n2,N,3 nM\n"), FileError, "2 columns could be targets");
+  EXPECT_FAILS(run("id,smiles,y\n1,C,2 nM\n2,N,3 nM\n"), FileError, "\"2 nM\" is not a number");
   options.target_columns = {"SIZE"};
   EXPECT_EQ(run(toy_table()).model.targets().front().name, "size");
   options.target_columns = {"mass"};

@@ -21,7 +21,7 @@ Formulas formulas_of(const Examples& examples, std::span<const Index> rows) {
   Numbering<Id, std::identity> columns;
   std::vector<std::pair<Index, Id>> atoms;
   for (Index i = 0; i < std::ssize(rows); ++i) {
-    const GraphBatch graph = examples.graphs(rows.subspan(i, 1));
+    const GraphBatch graph = examples.inputs(rows.subspan(i, 1)).graphs.front();
     for (const Id element : graph.elements().ids()) atoms.emplace_back(i, columns.number(element));
   }
   const Index width = std::ssize(columns.keys());

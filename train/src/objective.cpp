@@ -10,6 +10,26 @@
 #include "molweave/layers/losses.h"
 
 namespace molweave::detail {
+namespace {
+
+// A block's labels, less the bounds that its outputs keep to already, which cost nothing.
+Tensor unmet_labels(const Batch::Piece& piece, const TargetBlock& block, const Tensor& outputs) {
+  Tensor labels = slice(piece.labels, 1, block.first_target, block.end_target);
+  if (block.type != TaskType::kRegression) return labels;
+  const Index width = labels.dim(1);
+  const std::span<float> values = labels.mutable_values<float>();
+  for (Index i = 0; i < labels.size(); ++i) {
+    const Bound bound =
+        piece.bounds[i / width * piece.labels.dim(1) + block.first_target + i % width];
+    const float output = outputs.values<float>()[i];
+    if ((bound == Bound::kAtMost && output <= values[i]) ||
+        (bound == Bound::kAtLeast && output >= values[i]))
+      values[i] = NAN;
+  }
+  return labels;
+}
+
+}  // namespace
 
 Objective::Objective(const Architecture& architecture, const Network& network,
                      const Examples& examples, RegressionLoss loss)
@@ -19,17 +39,18 @@ Objective::Objective(const Architecture& architecture, const Network& network,
       loss_(loss),
       blocks_(target_blocks(architecture.targets)) {}
 
-Tensor Objective::scaled_labels(std::span<const Index> rows, const GraphBatch& graph) const {
+void Objective::add_labels(std::span<const Index> rows, const GraphBatch& graph,
+                           Batch::Piece& piece) const {
   const std::vector<Target>& targets = architecture_.targets;
-  Tensor labels = Tensor::uninitialized({std::ssize(rows), std::ssize(targets)});
-  auto out = labels.mutable_values<float>().begin();
+  piece.labels = Tensor::uninitialized({std::ssize(rows), std::ssize(targets)});
+  auto out = piece.labels.mutable_values<float>().begin();
   for (Index i = 0; i < std::ssize(rows); ++i) {
-    auto label = examples_.labels.begin() + rows[i] * std::ssize(targets);
-    for (const Target& target : targets) {
-      *out++ = static_cast<float>((*label++ - baseline(target, graph, i)) / target.scale);
+    for (Index place = rows[i] * std::ssize(targets); const Target& target : targets) {
+      piece.bounds.push_back(examples_.bounds[place]);
+      *out++ = static_cast<float>((examples_.labels[place++] - baseline(target, graph, i)) /
+                                  target.scale);
     }
   }
-  return labels;
 }
 
 Batch Objective::prepare(std::span<const Index> rows, Purpose purpose) const {
@@ -41,9 +62,9 @@ Batch Objective::prepare(std::span<const Index> rows, Purpose purpose) const {
   Batch batch{.pieces = std::vector<Batch::Piece>(bounds.size() - 1)};
   parallel_tasks(std::ssize(batch.pieces), [&](Index number) {
     const auto own = rows.subspan(bounds[number], bounds[number + 1] - bounds[number]);
-    const GraphBatch graph = examples_.graphs(own);
-    batch.pieces[number] = {network_.plan(graph, {apart ? Sharing::kNone : Sharing::kEqual}),
-                            scaled_labels(own, graph)};
+    const Inputs inputs = examples_.inputs(own);
+    batch.pieces[number].plan = network_.plan(inputs, apart ? Sharing::kNone : Sharing::kEqual);
+    add_labels(own, inputs.graphs.front(), batch.pieces[number]);
   });
   for (const Batch::Piece& piece : batch.pieces) {
     for (const float label : piece.labels.values<float>())
@@ -53,12 +74,12 @@ Batch Objective::prepare(std::span<const Index> rows, Purpose purpose) const {
 }
 
 Tensor Objective::loss_of(const Context& context, const Batch::Piece& piece) const {
-  const Tensor all_outputs = network_(context, piece.encoding);
+  const Tensor all_outputs = network_(context, piece.plan);
   const auto error = loss_ == RegressionLoss::kSquared ? squared_error : absolute_error;
   Tensor total = scalar(0.0F);
   for (const TargetBlock& block : blocks_) {
     const Tensor outputs = slice(all_outputs, 1, block.first_output, block.end_output);
-    const Tensor labels = slice(piece.labels, 1, block.first_target, block.end_target);
+    const Tensor labels = unmet_labels(piece, block, outputs);
     total = total + sum(block.type == TaskType::kRegression ? error(outputs, labels)
                         : block.type == TaskType::kClassification
                             ? binary_cross_entropy(outputs, labels)

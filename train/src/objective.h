@@ -14,8 +14,9 @@ namespace molweave::detail {
 /// on the rows alone and are added in order, so no result depends on the threads.
 struct Batch {
   struct Piece {
-    Encoding encoding;
+    Network::Plan plan;
     Tensor labels;  // [molecules, targets], scaled.
+    std::vector<Bound> bounds;
   };
   std::vector<Piece> pieces;
   double label_count = 0;
@@ -40,7 +41,7 @@ class Objective {
   Step differentiate(Parameters& parameters, const Batch& batch, RandomKey key) const;
 
  private:
-  Tensor scaled_labels(std::span<const Index> rows, const GraphBatch& graph) const;
+  void add_labels(std::span<const Index> rows, const GraphBatch& graph, Batch::Piece& piece) const;
   Tensor loss_of(const Context& context, const Batch::Piece& piece) const;
 
   const Architecture& architecture_;

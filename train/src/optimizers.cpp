@@ -1,5 +1,6 @@
 #include "molweave/train/optimizers.h"
 
+#include <algorithm>
 #include <functional>
 
 #include "molweave/core/detail/fail.h"
@@ -88,6 +89,25 @@ void Optimizer::sparse_step(Parameters& parameters, const std::vector<Gradient>&
 
 std::vector<Tensor> Optimizer::state(ParameterId id) const {
   return id >= 0 && id < std::ssize(states_) ? states_[id] : std::vector<Tensor>();
+}
+
+void Optimizer::restore(const Parameters& parameters, std::vector<std::vector<Tensor>> states,
+                        Index steps) {
+  if (std::ssize(states) != parameters.size() || steps < 0) {
+    fail<ShapeError>("optimizer: {} states after {} steps, for {} parameters", states.size(), steps,
+                     parameters.size());
+  }
+  for (ParameterId id = 0; id < parameters.size(); ++id) {
+    if (states[id].empty()) continue;
+    Tensor value = parameters.values()[id];
+    std::vector<Tensor> expected;
+    update({value, expected, {zeros(value.shape(), value.dtype())}, 0, 1});
+    if (!std::ranges::equal(states[id], expected, {}, &Tensor::shape, &Tensor::shape)) {
+      fail<ShapeError>("optimizer: the state of \"{}\" does not fit it", parameters.names()[id]);
+    }
+  }
+  states_ = std::move(states);
+  steps_ = steps;
 }
 
 Adam::Adam(const AdamOptions& options, const StepOptions& step)

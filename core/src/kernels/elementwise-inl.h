@@ -8,6 +8,7 @@
 
 #include <hwy/contrib/math/math-inl.h>
 
+#include <cmath>
 #include <limits>
 #include <numbers>
 
@@ -54,6 +55,22 @@ struct Math {
     return hn::Add(rectified(D(), x), hn::Log1p(D(), exp(hn::Neg(hn::Abs(x)))));
   }
 
+  // For f32, formula 7.1.26 of Abramowitz and Stegun, whose error of 1.5e-7 is about that of
+  // rounding.
+  static HWY_INLINE V erf(V x) {
+    if constexpr (sizeof(T) == 8) {
+      T lanes[kLanes<D>];
+      hn::StoreU(x, D(), lanes);
+      for (T& lane : lanes) lane = std::erf(lane);
+      return hn::LoadU(D(), lanes);
+    }
+    const V t = hn::Div(constant(1), hn::MulAdd(constant(0.3275911), hn::Abs(x), constant(1)));
+    V series = constant(1.061405429);
+    for (const double term : {-1.453152027, 1.421413741, -0.284496736, 0.254829592, 0.0})
+      series = hn::MulAdd(series, t, constant(term));
+    return hn::CopySign(hn::NegMulAdd(series, exp(hn::Neg(hn::Mul(x, x))), constant(1)), x);
+  }
+
   template <UnaryOp kOp>
   static HWY_INLINE V apply(V x) {
     if constexpr (kOp == UnaryOp::kExp) return exp(x);
@@ -64,6 +81,7 @@ struct Math {
     if constexpr (kOp == UnaryOp::kSoftplus) return softplus(x);
     if constexpr (kOp == UnaryOp::kShiftedSoftplus)
       return hn::Sub(softplus(x), constant(std::numbers::ln2));
+    if constexpr (kOp == UnaryOp::kErf) return erf(x);
     if constexpr (kOp == UnaryOp::kRelu) return rectified(D(), x);
   }
 
@@ -107,6 +125,7 @@ void unary(UnaryOp op, const void* x, void* out, Index begin, Index end) {
     case UnaryOp::kSoftplus: return map_unary<T, UnaryOp::kSoftplus>(x, out, begin, end);
     case UnaryOp::kShiftedSoftplus:
       return map_unary<T, UnaryOp::kShiftedSoftplus>(x, out, begin, end);
+    case UnaryOp::kErf: return map_unary<T, UnaryOp::kErf>(x, out, begin, end);
     case UnaryOp::kRelu: return map_unary<T, UnaryOp::kRelu>(x, out, begin, end);
   }
 }

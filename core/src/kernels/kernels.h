@@ -23,6 +23,7 @@ enum class UnaryOp : std::uint8_t {
   kSigmoid,
   kSoftplus,
   kShiftedSoftplus,
+  kErf,
   kRelu
 };
 

@@ -11,15 +11,20 @@ class DmpnnEncoder : public Encoder {
   DmpnnEncoder(const Scope& scope, const Architecture& architecture)
       : Encoder(architecture.options.width),
         depth_(architecture.options.depth),
+        flow_{architecture.options.undirected, architecture.options.atom_messages},
         layer_(scope, {.atom_features = architecture.atom_features,
                        .bond_features = architecture.bond_features,
                        .width = architecture.options.width,
                        .depth = depth_,
-                       .dropout = architecture.options.dropout}) {}
+                       .dropout = architecture.options.dropout,
+                       .activation = architecture.options.activation,
+                       .bias = architecture.options.message_bias,
+                       .undirected = flow_.undirected,
+                       .atom_messages = flow_.with_reverse}) {}
 
   Encoding plan(const GraphBatch& graph, const PlanOptions& options) const override {
-    const auto plan =
-        std::make_shared<MessagePlan>(plan_messages(graph, depth_, options.sharing, options.cache));
+    const auto plan = std::make_shared<MessagePlan>(
+        plan_messages(graph, depth_, options.sharing, options.cache, flow_));
     return {plan->atoms.molecules, [this, plan](const Context& context, Index member) {
               return layer_(context, *plan, member);
             }};
@@ -27,6 +32,7 @@ class DmpnnEncoder : public Encoder {
 
  private:
   Index depth_;
+  Flow flow_;
   Dmpnn layer_;
 };
 

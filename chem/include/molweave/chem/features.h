@@ -15,10 +15,15 @@ inline constexpr Index kBondFeatures = 14;
 inline constexpr Index kPairedAtomFeatures = 80;
 inline constexpr Index kPairFeatures = 16;
 
+/// Those of kDefault are kAtomFeatures and kBondFeatures.
+Index atom_feature_count(FeatureSet features);
+Index bond_feature_count(FeatureSet features);
+
 struct BatchOptions {
   Representation representation = Representation::kBonds;
   /// For kPairs: pair only atoms at most this many bonds apart. 0 pairs all atoms of a molecule.
   Index max_pair_distance = 0;
+  FeatureSet features = FeatureSet::kDefault;  ///< As the molecules were parsed for.
 };
 
 /// Throws RangeError if a bond names an atom that its molecule lacks, and InvalidArgument if a

@@ -11,13 +11,27 @@ namespace molweave {
 
 /// A tetrahedral centre's CIP label. Unlike RDKit's chiral tag, it does not depend on how the
 /// molecule was written.
-enum class Chirality : std::uint8_t { kNone, kR, kS, kPseudoR, kPseudoS };
+enum class Chirality : std::uint8_t {
+  kNone,
+  kR,
+  kS,
+  kPseudoR,
+  kPseudoS,
+  // With one of Chemprop's feature sets, atoms have the tag instead.
+  kClockwise,
+  kCounterclockwise,
+  kUnknownTag,
+  kOtherTag,
+};
 
 enum class Hybridization : std::uint8_t { kS, kSp, kSp2, kSp2d, kSp3, kSp3d, kSp3d2, kOther };
 
 enum class BondType : std::uint8_t { kSingle, kDouble, kTriple, kAromatic, kOther };
 
 enum class BondStereo : std::uint8_t { kNone, kAny, kZ, kE, kCis, kTrans, kOther };
+
+/// Which numbers describe atoms and bonds. All but the first are Chemprop's, for its models.
+enum class FeatureSet : std::uint8_t { kDefault, kChempropV2, kChempropV1, kOrganic, kRigr };
 
 struct Atom {
   std::uint8_t element = 0;  ///< The atomic number; 0 for `*`.

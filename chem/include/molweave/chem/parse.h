@@ -35,6 +35,22 @@ enum class MoleculeFormat : std::uint8_t {
   kXyz,
 };
 
+enum class Hydrogens : std::uint8_t {
+  kImplicit,
+  kKept,   ///< Those that the SMILES writes as atoms stay atoms.
+  kAdded,  ///< All are atoms.
+};
+
+/// What is done to every molecule of a model, in training and ever after.
+struct Preparation {
+  /// Keep the largest fragment, and neutralize it where protons can, by RDKit's MolStandardize.
+  /// Given coordinates are never changed: a structure that this would change fails.
+  bool standardize = false;
+  FeatureSet features = FeatureSet::kDefault;
+  Hydrogens hydrogens = Hydrogens::kImplicit;
+  bool ignore_stereo = false;
+};
+
 inline constexpr Index kMostMorganRadius = 16;
 
 struct ParseOptions {
@@ -47,6 +63,7 @@ struct ParseOptions {
   /// Also write the canonical SMILES, as is always done for a mol block.
   bool canonical_smiles = false;
   MoleculeLimits limits;
+  Preparation preparation;
 };
 
 struct ParsedMolecule {
@@ -56,7 +73,7 @@ struct ParsedMolecule {
   bool ok() const { return error.empty(); }
 };
 
-/// Sanitizes and removes hydrogens as RDKit does by default. Bad text throws nothing.
+/// Sanitizes as RDKit does by default. Bad text throws nothing.
 ParsedMolecule parse_molecule(std::string_view text, const ParseOptions& options = {});
 
 /// Many, in parallel. Throws InvalidArgument, with its position, for the first that fails.

@@ -3,6 +3,7 @@
 
 #include "molweave/core/graph_batch.h"
 #include "molweave/layers/dense.h"
+#include "molweave/layers/nonlinearity.h"
 
 namespace molweave {
 
@@ -16,6 +17,14 @@ struct DmpnnOptions {
   Index width = 300;
   Index depth = 3;  ///< An atom's state reaches this many bonds out. At least 1.
   double dropout = 0;
+
+  // Chemprop's variations on the equations below.
+
+  Nonlinearity activation;  ///< In place of ReLU.
+  bool bias = false;        ///< W_input and W_message each have one, added once for each edge.
+  bool undirected = false;  ///< Each h(f) in the sum is first averaged with that of f's reverse.
+  /// i(e) reads only x(u), and the sum is of [h(f) | b(f)] over all edges into u.
+  bool atom_messages = false;
 };
 
 /// Passes messages along directed bonds (Yang et al., 2019). With x for an atom's features, b for
@@ -39,9 +48,11 @@ class Dmpnn {
   Tensor operator()(const Context& context, const detail::MessagePlan& plan, Index member) const;
 
  private:
-  Index depth_;
+  DmpnnOptions options_;
   Linear input_;
   Linear message_;
+  std::optional<Linear> bond_message_;
+  std::optional<ParameterId> message_bias_;
   ParameterId atom_weight_;
   ParameterId output_weight_;
   ParameterId output_bias_;

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
+#include "molweave/layers/nonlinearity.h"
 #include "molweave/layers/readout.h"
 
 namespace molweave {
@@ -17,6 +19,24 @@ struct NetworkOptions {
   Index head_layers = 1;  ///< Hidden layers in the head, 0 to 64.
   Index head_width = 300;
   double dropout = 0;
+  Nonlinearity head_activation;
+  bool batch_norm = false;  ///< Of the molecules' vectors, before the head.
+  /// Class probabilities are in proportion to 1 + softplus(output), with two outputs for a binary
+  /// target, as in Chemprop's Dirichlet heads.
+  bool dirichlet = false;
+
+  /// Molecules in a row, such as 2 for a solute and its solvent; train() takes it from the columns.
+  Index components = 1;
+  bool shared_encoder = false;  ///< One encoder reads them all.
+
+  // For a D-MPNN only, and as in DmpnnOptions.
+
+  Nonlinearity activation;
+  bool message_bias = false;
+  bool undirected = false;
+  bool atom_messages = false;
+  /// If not empty, each component's own negative slope.
+  std::vector<double> component_slopes;
 
   // Each of the rest is 0 in a model that has no use for it.
 

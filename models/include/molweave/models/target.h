@@ -18,7 +18,8 @@ std::string_view to_string(TaskType type);
 struct Target {
   std::string name;
   TaskType type = TaskType::kRegression;
-  /// A multiclass target's classes, in the order of its probabilities.
+  /// A multiclass target's classes, in the order of its probabilities. A binary target has the
+  /// names of its classes 0 and 1 here, unless they are just that.
   std::vector<std::string> classes;
   /// A regression target is learned as (value - mean - the offsets of the atoms' elements) / scale.
   double mean = 0;

@@ -20,7 +20,7 @@ struct FeaturizeOptions {
   BatchOptions graphs;
   /// Write these fingerprints, which are RDKit's, instead of graphs.
   std::optional<MorganOptions> morgan;
-  MoleculeLimits limits;
+  bool standardize = false;  ///< As in Preparation.
 };
 
 /// Writes an .npz archive with the arrays that docs/command-line.md lists. A row that fails keeps

@@ -3,9 +3,11 @@
 
 #include <filesystem>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "molweave/chem/parse.h"
 #include "molweave/models/target.h"
 
 namespace molweave {
@@ -15,16 +17,29 @@ struct ModelData;
 struct ModelAccess;
 }  // namespace detail
 
+/// What a file of Chemprop 2 does not record of its training. A config.toml in the training's
+/// folder adds to this.
+struct ChempropOptions {
+  Hydrogens hydrogens = Hydrogens::kImplicit;
+  bool ignore_stereo = false;
+  bool operator==(const ChempropOptions&) const = default;
+};
+
 /// Comes from train() or load(). Immutable and cheap to copy.
 class Model {
  public:
-  /// Runs no code from the file. Throws FileError if it is unreadable, damaged or too new.
-  static Model load(const std::filesystem::path& path);
-
+  /// Reads our files and Chemprop's, and runs no code from either. Throws FileError if the file is
+  /// unreadable, damaged, too new, or of a kind that docs/chemprop.md does not cover.
+  static Model load(const std::filesystem::path& path, const ChempropOptions& options = {});
+  /// The mean of models of one form. Throws Error if they differ in more than weights and scaling.
+  static Model ensemble(std::span<const Model> models);
   /// Atomic: on failure it throws FileError, and an earlier file at `path` stays whole.
   void save(const std::filesystem::path& path) const;
 
   const std::vector<Target>& targets() const;
+  Index molecules_per_row() const;
+  /// The names of the numbers that it reads beside the molecules. Usually none.
+  std::vector<std::string> descriptors() const;
 
   /// Everything but the weights, as the JSON object that docs/model-format.md describes.
   std::string describe() const;

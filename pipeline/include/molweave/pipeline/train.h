@@ -27,8 +27,13 @@ struct TrainOptions {
   InputOptions input;
   /// May be empty if the table has just one column that could be a target.
   std::vector<std::string> target_columns;
-  /// For all targets. By default each is detected: 0 and 1 are binary, words are classes.
+  /// For all targets. By default each is detected: two whole numbers or words are binary, and more
+  /// words are classes.
   std::optional<TaskType> task_type;
+  /// Of two named classes, the one whose probability is predicted. By default, that which sounds
+  /// like "active", or else the later.
+  std::vector<std::string> positive_classes;
+  bool standardize = false;  ///< As in Preparation.
 
   SplitOptions split;
   /// A column of "train", "val" and "test" that replaces `split`.
@@ -41,7 +46,18 @@ struct TrainOptions {
   Schedule schedule;
   Index ensemble_size = 1;  ///< Networks that start from different weights and are averaged.
   std::uint64_t seed = 0;   ///< Fixes the split and the weights, at any thread count.
-  MoleculeLimits limits;
+
+  /// A model or a bare encoder, ours or Chemprop's, to start from. It gives the features and the
+  /// network, but for the dropout, and for sizes of the head that are not the defaults.
+  std::filesystem::path checkpoint;
+  ChempropOptions chemprop;
+
+  /// If set, the state of the training is saved here every `save_seconds`, and when `on_progress`
+  /// throws. Remove the file once the model is safe.
+  std::filesystem::path state_path;
+  double save_seconds = 10;
+  /// Carry on from that file, if it is there, to the very result of an unbroken run.
+  bool resume = false;
 
   /// Called after each step, on the caller's thread. An exception from it stops the training.
   std::function<void(const TrainProgress&)> on_progress;

@@ -31,6 +31,9 @@ class Optimizer {
 
   /// What is remembered of a parameter; empty before the first step.
   std::vector<Tensor> state(ParameterId id) const;
+  /// Carries on from every parameter's state() after `steps` steps of an optimizer like this one.
+  /// Throws ShapeError, and changes nothing, if they do not fit `parameters`.
+  void restore(const Parameters& parameters, std::vector<std::vector<Tensor>> states, Index steps);
 
  protected:
   explicit Optimizer(const StepOptions& options);

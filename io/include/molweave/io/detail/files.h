@@ -3,6 +3,7 @@
 
 #include <cstdio>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -38,11 +39,12 @@ class OutputFile {
 
  private:
   void open_beside(const std::filesystem::path& path);
+  void claim_temporary_name(const std::function<int(const char*)>& create);
   [[noreturn]] void fail_with_errno() const;
 
   std::string name_;
-  std::filesystem::path destination_;
-  std::filesystem::path temporary_;  // Empty when writing directly.
+  std::filesystem::path destination_;  // Empty when writing directly.
+  std::filesystem::path temporary_;    // Empty while the file has no name.
   int descriptor_ = -1;
   gzFile_s* compressor_ = nullptr;
 };

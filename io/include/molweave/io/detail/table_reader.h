@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "molweave/io/detail/records.h"
+#include "molweave/io/file_options.h"
 
 namespace molweave::detail {
 
@@ -19,15 +20,18 @@ enum class StructureFormat : std::uint8_t { kSd, kXyz };
 /// Throws FileError if the file cannot be read.
 class TableReader {
  public:
-  /// `resembles_smiles` tells a list whose names have commas from a table, if the file's name does
-  /// not.
-  explicit TableReader(const std::filesystem::path& path,
-                       bool (*resembles_smiles)(std::string_view) = nullptr);
+  using CellTest = bool (*)(std::string_view);
+
+  /// `resembles_smiles` settles what the shape of the lines leaves open: the delimiter, and whether
+  /// a quote is a stray.
+  explicit TableReader(const std::filesystem::path& path, const FileOptions& options = {},
+                       CellTest resembles_smiles = nullptr);
   ~TableReader();
 
   /// The file, as messages name it.
   const std::string& name() const;
-  /// Comma, semicolon or tab; none for a SMILES list, whose fields are set off by white space.
+  std::string encoding() const;
+  /// None for a SMILES list, whose fields are set off by white space.
   std::optional<char> delimiter() const { return delimiter_; }
 
   /// A file of structures has no header row. Each of its rows has a cell for each of fields(), then
@@ -39,10 +43,15 @@ class TableReader {
   bool read_row(Records& records);
 
  private:
+  void choose_delimiter(const std::vector<std::string>& sample, const std::string& extension);
+  void count_list_fields(const std::vector<std::string>& sample);
+  bool is_row_of_its_own(std::string_view line) const;
   void read_delimited(std::string_view line, Records& records);
 
   std::unique_ptr<LineReader> lines_;
   std::unique_ptr<StructureReader> structures_;
+  CellTest resembles_smiles_;
+  Index last_width_ = 0;
   std::optional<char> delimiter_;
   Index list_fields_ = 2;
 };

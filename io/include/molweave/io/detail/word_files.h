@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "molweave/core/tensor.h"
+#include "molweave/io/file_options.h"
 
 namespace molweave::detail {
 
@@ -16,7 +17,8 @@ inline constexpr std::size_t kMostWordBytes = 1000;
 /// set off by white space, and lines may have any length. The file may be gzipped; "-" is standard
 /// input. Returns the number of words that were passed over for being longer than kMostWordBytes.
 Index read_words(const std::filesystem::path& path,
-                 const std::function<void(const std::string&)>& visit);
+                 const std::function<void(const std::string&)>& visit,
+                 const FileOptions& options = {});
 
 struct WordVectors {
   std::vector<std::string> words;

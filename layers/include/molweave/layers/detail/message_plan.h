@@ -33,6 +33,6 @@ struct MessagePlan {
 
 /// Messages that `cache` holds are left out of the plan, and so is all that only they need.
 MessagePlan plan_messages(const GraphBatch& graph, Index depth, Sharing sharing,
-                          MessageCache* cache = nullptr);
+                          MessageCache* cache = nullptr, Flow flow = {});
 
 }  // namespace molweave::detail

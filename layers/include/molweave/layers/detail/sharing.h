@@ -11,6 +11,12 @@ enum class Sharing : std::uint8_t {
   kEqual,  // One row for all edges, or atoms, whose surroundings are equal.
 };
 
+/// Which edges into its source an edge hears from, beyond the usual: all but its own reverse.
+struct Flow {
+  bool undirected = false;    // Also the reverse of each.
+  bool with_reverse = false;  // Also its own reverse.
+};
+
 /// Where a batch's atoms are among the rows of a matrix of distinct states.
 struct SharedAtoms {
   Segments rows;    // Atoms to rows.

@@ -10,7 +10,7 @@
 
 namespace molweave::detail {
 
-/// Holds the members' packed weights and one message cache for all of them. Thread-safe.
+/// Holds the members' packed weights and message caches that serve them all. Thread-safe.
 class Ensemble {
  public:
   /// With no bytes for a cache, messages are shared within each batch only.
@@ -19,9 +19,9 @@ class Ensemble {
 
   /// -> [molecules, outputs]: values in the targets' units and probabilities, averaged over the
   /// members. All members follow one plan.
-  Tensor predict(const GraphBatch& graph, Sharing sharing = Sharing::kEqual) const;
+  Tensor predict(const Inputs& inputs, Sharing sharing = Sharing::kEqual) const;
   /// -> [molecules, vector_width()]: what each member's head reads, side by side.
-  Tensor vectors(const GraphBatch& graph) const;
+  Tensor vectors(const Inputs& inputs) const;
   Index vector_width() const { return std::ssize(members_) * network_.vector_width(); }
 
  private:
@@ -31,7 +31,8 @@ class Ensemble {
   std::vector<TargetBlock> blocks_;
   Network network_;
   std::vector<Context> members_;
-  std::unique_ptr<MessageCache> cache_;
+  std::vector<std::unique_ptr<MessageCache>> owned_caches_;
+  std::vector<MessageCache*> caches_;  // One for each component, or none.
 };
 
 }  // namespace molweave::detail

@@ -25,12 +25,18 @@ struct ModelData {
   Architecture architecture;
   std::vector<Parameters> members;
   Featurization featurization;
-  std::string smiles_column;
+  /// One name for each component; none if they are not known.
+  std::vector<std::string> smiles_columns;
   /// For a model that reads coordinates: the atomic numbers that it was trained on.
   std::set<int> elements;
   /// A record for people of how the model was trained. Nothing depends on it.
   std::map<std::string, std::string> training;
+  /// What a user should know of how the file was read. Not stored.
+  std::vector<std::string> notes;
 };
+
+/// Throws InvalidArgument or FileError unless the weights are finite and fit the architecture.
+void check_model(const ModelData& model);
 
 std::string encode_model(const ModelData& model);
 

@@ -4,18 +4,21 @@
 #include <functional>
 #include <span>
 
-#include "molweave/core/graph_batch.h"
-#include "molweave/models/target.h"
+#include "molweave/models/detail/network.h"
 
 namespace molweave::detail {
+
+/// What a label says of the true value.
+enum class Bound : std::uint8_t { kExact, kAtMost, kAtLeast };
 
 /// Labelled molecules, by row number.
 struct Examples {
   /// Must be thread-safe.
-  std::function<GraphBatch(std::span<const Index> rows)> graphs;
+  std::function<Inputs(std::span<const Index> rows)> inputs;
   std::function<Index(Index row)> atom_count;
   /// [rows, targets]: values in their own units, or class numbers; NaN where missing.
   std::span<const double> labels;
+  std::span<const Bound> bounds;  ///< One for each label.
 };
 
 /// For examples with geometry. Sets each regression target's element offsets and mean by least

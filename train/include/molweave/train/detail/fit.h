@@ -6,6 +6,7 @@
 #include <span>
 
 #include "molweave/models/detail/network.h"
+#include "molweave/models/detail/safetensors.h"
 #include "molweave/models/schedule.h"
 #include "molweave/train/detail/examples.h"
 
@@ -24,6 +25,13 @@ struct FitJob {
   std::optional<Index> stop_after;  // Ends the schedule early, after this epoch.
   RandomKey key;
   std::function<void(const FitProgress&)> on_step;  // Called on the caller's thread.
+
+  /// First values for the parameters that have their names and shapes.
+  const Parameters* start = nullptr;
+  /// After each step, offered a way to take the whole state of the training.
+  std::function<void(const std::function<TensorFile()>&)> on_state;
+  /// Such a state, of an equal job, to carry on from. The result is that of an unbroken run.
+  const TensorFile* resume = nullptr;
 };
 
 struct Fitted {
@@ -36,7 +44,7 @@ void check_schedule(const Schedule& schedule);
 
 /// Trains a new network, and returns it as it was after the epoch with the lowest validation
 /// loss. The bits of the result depend on the key, and not on the number of threads.
-/// Throws Error if the loss stops being finite.
+/// Throws Error if the loss stops being finite, and FileError if `resume` does not fit.
 Fitted fit(const Architecture& architecture, const Examples& examples, const FitJob& job);
 
 }  // namespace molweave::detail

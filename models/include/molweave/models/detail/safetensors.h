@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "molweave/core/tensor.h"
+#include "molweave/layers/parameters.h"
 
 namespace molweave::detail {
 
@@ -14,9 +14,15 @@ struct TensorFile {
   std::map<std::string, Tensor> tensors;  // All f32.
 };
 
-std::string encode_tensor_file(const TensorFile& file);
+void add_parameters(TensorFile& file, const std::string& prefix, const Parameters& parameters);
+/// In the order of their names, less the prefix.
+Parameters parameters_under(const TensorFile& file, const std::string& prefix);
 
-/// Throws FileError, or one of nlohmann::json's exceptions for a header of another structure.
+std::string encode_tensor_file(const TensorFile& file);
+/// Its last step: writes the checksum of the bytes into them.
+void seal_tensor_file(std::string& bytes);
+
+/// Throws FileError.
 /// The checksum is verified before anything else is read.
 TensorFile decode_tensor_file(std::string_view bytes);
 
