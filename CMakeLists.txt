@@ -5,6 +5,7 @@ project(molweave VERSION 0.1.0 LANGUAGES C CXX
 option(MOLWEAVE_CHEM "Build the parts that need RDKit: chem, pipeline and the program" ON)
 option(MOLWEAVE_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
 option(MOLWEAVE_BENCHMARKS "Build the benchmarks' programs" ${PROJECT_IS_TOP_LEVEL})
+option(MOLWEAVE_UNITY "Compile each target as a few large files; faster from scratch" ON)
 option(MOLWEAVE_WERROR "Treat the compiler's warnings as errors" OFF)
 set(MOLWEAVE_SANITIZE "" CACHE STRING "Sanitizers to build with, as -fsanitize takes them")
 

@@ -21,21 +21,19 @@ def ask_peer(*words: object) -> list[float]:
 
 def words(work: Path) -> None:
     tests = [shared("data/text/questions-words.txt.gz"), shared("data/text/wordsim353.tsv")]
-    settings = "--dim 100 --window 5 --negatives 5 --min-count 5 --sample 0.001 --epochs 5".split()
-    train = [MOLWEAVE, "embed", "train", shared("data/text/enwiki_5m.txt.gz"), *settings]
+    settings = "--dim 100 --window 5 --negatives 5 --min-count 5 --sample 0.001 --epochs 5"
+    train = [MOLWEAVE, "embed", "train", shared("data/text/enwiki_5m.txt.gz"), *settings.split()]
 
-    def ours(name: str, *flags: object) -> Row:
-        command = [*train, "-o", work / name, "--threads", THREADS, *flags]
-        seconds = min(run(command).seconds for _ in range(2))
+    def ours(name: str) -> Row:
+        command = [*train, "-o", work / name, "--threads", THREADS]
+        seconds = run(command).seconds
         scores = [f"{score:.3f}" for score in ask_peer("score", work / name, *tests)]
-        return [" ".join(map(str, ["molweave", *flags])), f"{seconds:.1f}", *scores]
+        return ["molweave", f"{seconds:.1f}", *scores]
 
     def rows() -> Iterator[Row]:
         yield ours("words.bin")
         theirs = run([peers() / "torch/bin/python", shared("peers/cbow.py"), THREADS]).json()
         yield ["gensim", theirs["seconds"], theirs["analogies"], theirs["wordsim353"]]
-        yield ours("words.txt", "--lr", 0.025)
-        yield ours("words.bin", "--racy")
 
     print_table(["Tool", "Seconds", "Analogies", "WordSim-353"], rows())
 

@@ -19,7 +19,8 @@ def kills(work: Path) -> None:
     """Saves come every few steps, so that many kills fall within one."""
     model = work / "model.mw"
     train = [MOLWEAVE, "train", shared("data/splits/esol.csv"), "-o", model, "--quiet"]
-    train += "--splits-column split0 --epochs 6 --ensemble-size 2 --save-every 0.02".split()
+    settings = "--splits-column split0 --epochs 6 --ensemble-size 2 --save-every 0.02"
+    train += settings.split()
     seconds = run(train).seconds
     unbroken, earlier = model.read_bytes(), OLD_MODEL.read_bytes()
     draws = random.Random(0)

@@ -61,7 +61,7 @@ def optimizers() -> None:
             [epochs]
             + on_three_splits("lipophilicity", "--epochs", epochs, "--optimizer", "adam")
             + on_three_splits("lipophilicity", "--epochs", epochs, "--optimizer", "shampoo")
-            for epochs in (5, 15, 50)
+            for epochs in (5, 15)
         ),
     )
 

@@ -11,7 +11,7 @@
 namespace molweave::cli {
 namespace {
 
-struct Flags {
+struct EmbedFlags {
   std::string vectors;
   StreamFlags stream;
   EmbedOptions training;
@@ -23,13 +23,13 @@ struct Flags {
   bool json = false;
 };
 
-std::shared_ptr<Flags> declare_vectors(Command& command) {
-  auto flags = std::make_shared<Flags>();
+std::shared_ptr<EmbedFlags> declare_vectors(Command& command) {
+  auto flags = std::make_shared<EmbedFlags>();
   command.required("VECTORS", flags->vectors, "A file in word2vec's text or binary format");
   return flags;
 }
 
-void run_training(Flags& flags, Console& console) {
+void train_vectors(EmbedFlags& flags, Console& console) {
   if (flags.vectors == "-")
     throw InvalidArgument("--output: vectors need a file, whose name chooses their format");
   detail::check_distinct(flags.vectors, flags.stream.input);
@@ -44,7 +44,7 @@ void run_training(Flags& flags, Console& console) {
       fmt::format("wrote {} after {}", flags.vectors, format_duration(console.seconds_elapsed())));
 }
 
-void run_search(Flags& flags, Console& console) {
+void run_search(EmbedFlags& flags, Console& console) {
   const Embeddings embeddings = Embeddings::load(flags.vectors);
   StreamFlags& library = flags.stream;
   library.options.input.on_message = console.messages();
@@ -59,7 +59,7 @@ void run_search(Flags& flags, Console& console) {
   console.result(csv.text());
 }
 
-void run_evaluation(const Flags& flags, Console& console) {
+void score_vectors(const EmbedFlags& flags, Console& console) {
   if (flags.analogies.empty() && flags.pairs.empty())
     throw InvalidArgument("give --analogies, --pairs or both");
   const Embeddings embeddings = Embeddings::load(flags.vectors);
@@ -90,7 +90,7 @@ Action embed_command(Command& command) {
 }
 
 Action embed_train_command(Command& command) {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<EmbedFlags>();
   EmbedOptions& options = flags->training;
   command.describe(
       "Learn a vector for each word or substructure, by CBOW",
@@ -116,7 +116,7 @@ Action embed_train_command(Command& command) {
   command.integer("--seed", flags->seed, 0, kMostSeed, "Fixes the result");
   command.flag("--racy", options.racy,
                "Update from all threads at once: faster, but not repeatable");
-  return [flags](Console& console) { run_training(*flags, console); };
+  return [flags](Console& console) { train_vectors(*flags, console); };
 }
 
 Action embed_apply_command(Command& command) {
@@ -158,7 +158,7 @@ Action embed_evaluate_command(Command& command) {
   command.text("--analogies", "FILE", flags->analogies, "Lines such as \"man king woman queen\"");
   command.text("--pairs", "FILE", flags->pairs, "Lines such as \"tiger cat 7.35\"");
   command.flag("--json", flags->json, "Print the scores as JSON");
-  return [flags](Console& console) { run_evaluation(*flags, console); };
+  return [flags](Console& console) { score_vectors(*flags, console); };
 }
 
 }  // namespace molweave::cli

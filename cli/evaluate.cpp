@@ -11,14 +11,14 @@
 namespace molweave::cli {
 namespace {
 
-struct Flags {
+struct EvaluateFlags {
   PredictorFlags predictor;
   std::string data;
   EvaluateOptions options;
   bool json = false;
 };
 
-void run_evaluation(Flags& flags, Console& console) {
+void run_evaluation(EvaluateFlags& flags, Console& console) {
   flags.options.input.on_message = console.messages();
   const Evaluation result = evaluate(flags.predictor.load(console), flags.data, flags.options);
   if (result.failed_rows > 0) {
@@ -34,7 +34,7 @@ void run_evaluation(Flags& flags, Console& console) {
 }  // namespace
 
 Action evaluate_command(Command& command) {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<EvaluateFlags>();
   command.describe("Score a model on molecules with known measurements",
                    "  molweave evaluate model.mw new_assay.csv\n"
                    "  molweave evaluate model.mw new_assay.csv --target-columns measured --json");

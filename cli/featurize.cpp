@@ -7,7 +7,7 @@
 namespace molweave::cli {
 namespace {
 
-struct Flags {
+struct FeaturizeFlags {
   StreamFlags stream;
   std::optional<Representation> graphs = Representation::kBonds;  // None for Morgan fingerprints.
   Index max_pair_distance = 0;
@@ -15,7 +15,7 @@ struct Flags {
   bool standardize = false;
 };
 
-void run_featurization(Flags& flags, Console& console) {
+void run_featurization(FeaturizeFlags& flags, Console& console) {
   const MorganOptions& morgan = flags.morgan;
   if (flags.graphs && (morgan.counts || morgan.radius != MorganOptions().radius ||
                        morgan.size != MorganOptions().size)) {
@@ -38,7 +38,7 @@ void run_featurization(Flags& flags, Console& console) {
 }  // namespace
 
 Action featurize_command(Command& command) {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<FeaturizeFlags>();
   command.describe("Write graphs or Morgan fingerprints as NumPy arrays",
                    "  molweave featurize library.smi -o graphs.npz\n"
                    "  molweave featurize library.sdf -o morgan.npz --features morgan --counts");

@@ -6,7 +6,7 @@
 namespace molweave::cli {
 namespace {
 
-struct Flags {
+struct ImportFlags {
   std::vector<std::string> models;
   std::string output;
   ChempropOptions chemprop;
@@ -15,7 +15,7 @@ struct Flags {
 }  // namespace
 
 Action import_command(Command& command) {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<ImportFlags>();
   command.describe("Convert Chemprop's models to one of molweave's",
                    "  molweave import best.pt -o model.mw\n"
                    "  molweave import run/model_*/best.pt -o ensemble.mw --add-h");

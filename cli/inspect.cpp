@@ -11,7 +11,7 @@
 namespace molweave::cli {
 namespace {
 
-struct Flags {
+struct InspectFlags {
   std::string model;
   bool json = false;
 };
@@ -67,7 +67,7 @@ std::string summary_of(const Model& model) {
 }  // namespace
 
 Action inspect_command(Command& command) {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<InspectFlags>();
   command.describe("Check a model file and show what is in it",
                    "  molweave inspect model.mw\n"
                    "  molweave inspect model.mw --json");

@@ -8,14 +8,14 @@
 namespace molweave::cli {
 namespace {
 
-struct Flags {
+struct PredictFlags {
   PredictorFlags predictor;
   StreamFlags stream;
 };
 
 Action declare(Command& command, decltype(predict_file)* job, std::string_view verb,
                const std::string& output) {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<PredictFlags>();
   flags->predictor.declare(command);
   flags->stream.declare_input(command);
   declare_descriptors(command, flags->stream.options.input);

@@ -9,7 +9,7 @@
 namespace molweave::cli {
 namespace {
 
-Json to_json(const Metrics& metrics) {
+Json metrics_json(const Metrics& metrics) {
   Json json = Json::object();
   for (const auto& [name, value] : metrics.present()) json[std::string(name)] = value;
   return json;
@@ -56,10 +56,10 @@ std::string score_table(const std::string& title, const Scores& scores) {
 }
 
 Json to_json(const Scores& scores) {
-  Json json = to_json(scores.mean);
+  Json json = metrics_json(scores.mean);
   json["tasks"] = Json::object();
   for (const TaskScore& task : scores.tasks) {
-    Json& entry = json["tasks"][task.task] = to_json(task.metrics);
+    Json& entry = json["tasks"][task.task] = metrics_json(task.metrics);
     entry["count"] = task.count;
     if (!task.note.empty()) entry["note"] = task.note;
   }

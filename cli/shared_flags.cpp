@@ -1,5 +1,7 @@
 #include "shared_flags.h"
 
+#include <algorithm>
+
 namespace molweave::cli {
 
 void declare_input_options(Command& command, InputOptions& input) {
@@ -11,6 +13,8 @@ void declare_input_options(Command& command, InputOptions& input) {
   command.choice("--delimiter", file.delimiter,
                  {{"comma", ','}, {"semicolon", ';'}, {"tab", '\t'}, {"bar", '|'}, {"space", ' '}},
                  "Between cells [detected]");
+  command.choice("--decimal", file.decimal_mark, {{"point", '.'}, {"comma", ','}},
+                 "The decimal mark [detected for each column]");
   command.text("--encoding", "NAME", file.encoding, "Such as CP1251 or SHIFT_JIS [detected]");
   command.integer("--header-line", file.header_line, 0, kHuge,
                   "The header's line; 0 for none [detected]");
@@ -34,7 +38,7 @@ void declare_chemprop_options(Command& command, ChempropOptions& options) {
   const std::string before =
       command.group("How a Chemprop 2 model was trained, which its file does not say");
   command.flag(
-      "--keep-h", [&options] { options.hydrogens = Hydrogens::kKept; },
+      "--keep-h", [&options] { options.hydrogens = std::max(options.hydrogens, Hydrogens::kKept); },
       "With the hydrogens that a SMILES writes");
   command.flag(
       "--add-h", [&options] { options.hydrogens = Hydrogens::kAdded; },

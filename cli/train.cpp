@@ -13,7 +13,7 @@
 namespace molweave::cli {
 namespace {
 
-struct Flags {
+struct TrainFlags {
   std::string data;
   std::string output;
   std::string checkpoint;
@@ -31,7 +31,7 @@ std::vector<std::pair<std::string, Value>> by_name(std::initializer_list<Value> 
   return choices;
 }
 
-void declare_data(Command& command, Flags& flags) {
+void declare_data(Command& command, TrainFlags& flags) {
   TrainOptions& options = flags.options;
   command.group("Data");
   declare_input_options(command, options.input);
@@ -60,7 +60,7 @@ void declare_data(Command& command, Flags& flags) {
                "After scoring, train the final model on every row");
 }
 
-void declare_network(Command& command, Flags& flags) {
+void declare_network(Command& command, TrainFlags& flags) {
   NetworkOptions& network = flags.options.network;
   command.group("Network");
   command.choice("--preset", flags.preset, {{"plain", "plain"}},
@@ -108,14 +108,14 @@ void declare_network(Command& command, Flags& flags) {
       "--gaussians", network.gaussians, 2, 1024,
       fmt::format("dtnn, schnet: size of an expanded distance [{}]", own("schnet").gaussians));
   for (const char* fixed :
-       {"--preset", "--model", "--depth", "--message-hidden-dim", "--aggregation",
-        "--aggregation-norm", "--batch-norm", "--message-bias", "--undirected", "--atom-messages",
-        "--attention-heads", "--max-pair-distance", "--cutoff", "--gaussians"}) {
+       {"--preset", "--depth", "--message-hidden-dim", "--aggregation", "--aggregation-norm",
+        "--batch-norm", "--message-bias", "--undirected", "--atom-messages", "--attention-heads",
+        "--max-pair-distance", "--cutoff", "--gaussians"}) {
     command.exclusive("--checkpoint", fixed);
   }
 }
 
-void declare_schedule(Command& command, Flags& flags) {
+void declare_schedule(Command& command, TrainFlags& flags) {
   Schedule& schedule = flags.options.schedule;
   command.group("Training");
   command.integer("--epochs", schedule.epochs, 1, 1'000'000,
@@ -155,7 +155,7 @@ void apply_split_sizes(const std::vector<double>& sizes, SplitOptions& split) {
   split.test = sizes[2];
 }
 
-std::string report(const TrainResult& result, const Flags& flags) {
+std::string report(const TrainResult& result, const TrainFlags& flags) {
   const RowCounts& rows = result.rows;
   if (flags.json) {
     const Json json = {{"test", to_json(result.test)},
@@ -173,7 +173,7 @@ std::string report(const TrainResult& result, const Flags& flags) {
   return rows.validation > 0 ? score_table("validation scores", result.validation) : "";
 }
 
-void run_training(Flags& flags, Console& console) {
+void run_training(TrainFlags& flags, Console& console) {
   TrainOptions& options = flags.options;
   apply_split_sizes(flags.split_sizes, options.split);
   options.seed = flags.seed;
@@ -204,7 +204,7 @@ void run_training(Flags& flags, Console& console) {
 }  // namespace
 
 Action train_command(Command& command) {
-  const auto flags = std::make_shared<Flags>();
+  const auto flags = std::make_shared<TrainFlags>();
   command.describe(
       "Train a model on a table of molecules and measurements",
       "  molweave train solubility.csv -o model.mw\n"

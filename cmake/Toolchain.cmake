@@ -17,6 +17,12 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 function(molweave_compile_settings target)
+  # Most of the time to compile or to lint a file goes to its headers.
+  get_target_property(sources ${target} SOURCES)
+  list(LENGTH sources count)
+  if(count GREATER 1)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ${MOLWEAVE_UNITY} UNITY_BUILD_BATCH_SIZE 16)
+  endif()
   # Without contraction, a multiply-add is fused only where a kernel says so, which keeps a value's
   # bits independent of the loop that happened to compute it.
   target_compile_options(${target} PRIVATE -ffp-contract=off

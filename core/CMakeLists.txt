@@ -38,3 +38,6 @@ molweave_library(core
   PRIVATE Eigen3::Eigen hwy::hwy TBB::tbb)
 set_source_files_properties(src/version.cpp PROPERTIES
   COMPILE_DEFINITIONS MOLWEAVE_VERSION="${PROJECT_VERSION}")
+# Highway has the first include itself once for each instruction set; the second is all Eigen.
+set_source_files_properties(src/kernels/kernels.cpp src/decompositions.cpp PROPERTIES
+  SKIP_UNITY_BUILD_INCLUSION ON)

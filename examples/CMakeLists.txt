@@ -35,5 +35,5 @@ endfunction()
 
 smiles_example(cbow 500 VARIANT negative)
 smiles_example(smiles_generator 120 VARIANT output)
-smiles_example(group_tagger 300 LINK RDKit::SubstructMatch RDKit::SmilesParse RDKit::GraphMol)
+smiles_example(group_tagger 700 LINK RDKit::SubstructMatch RDKit::SmilesParse RDKit::GraphMol)
 smiles_example(signal_reader 1500)

@@ -98,7 +98,7 @@ struct Batch : Tagged {
 class Tagger {
  public:
   explicit Tagger(const mw::Scope& scope)
-      : letters_(scope / "letters", {128, kWidth, mw::uniform(-0.5, 0.5)}),
+      : letters_(scope / "letters", {128, kWidth, mw::uniform(-1, 1)}),
         tags_(scope / "tags", {.inputs = kWidth, .outputs = kTags}) {
     for (mw::Index layer = 0; layer < kDepth; ++layer) {
       layers_.emplace_back(scope / std::to_string(layer),
@@ -127,7 +127,7 @@ class Tagger {
 
 int main(int argc, char** argv) {
   const example::Smiles smiles = example::smiles_from(argc, argv);
-  const mw::Index steps = example::steps_from(argc, argv, 4000);
+  const mw::Index steps = example::steps_from(argc, argv, 2500);
   std::vector<Tagged> training(smiles.train.size());
   std::ranges::transform(smiles.train, training.begin(), tagged);
 
@@ -142,7 +142,7 @@ int main(int argc, char** argv) {
     const mw::Context context(parameters, tape, key);
     const mw::Tensor loss = mean(cross_entropy(tagger(context, batch), batch.atom_tags()));
     adam.step(parameters, tape.gradients(loss, context.parameters()),
-              example::rate_at(step, steps, 0.001));
+              example::rate_at(step, steps, 0.002));
   }
 
   Batch test;

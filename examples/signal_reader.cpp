@@ -115,9 +115,9 @@ std::pair<mw::Tensor, mw::Tensor> align(const mw::Tensor& logits, const mw::Tens
   };
   const mw::Tensor moves =
       cast(reshape(ctc_state_trans(letters), {states, states}), mw::DType::kF64);
-  const mw::Tensor classes = concat({mw::zeros({1}, mw::DType::kI64), reshape(letters, {count}),
-                                     mw::zeros({count + 1}, mw::DType::kI64)},
-                                    0);
+  const mw::Tensor classes = mw::concat({mw::zeros({1}, mw::DType::kI64), reshape(letters, {count}),
+                                         mw::zeros({count + 1}, mw::DType::kI64)},
+                                        0);
   const mw::Tensor emissions =
       gather(exp(log_softmax(cast(reshape(logits, {logits.dim(0), kClasses}), mw::DType::kF64))),
              classes, 1) *
@@ -137,7 +137,7 @@ std::pair<mw::Tensor, mw::Tensor> align(const mw::Tensor& logits, const mw::Tens
     to_come = normalized(matmul(to_come * slice(emissions, 0, frame, frame + 1), moves));
   }
   const mw::Shape shape = {logits.dim(0), 1, states};
-  return {log(reshape(concat(so_far, 0), shape)), log(reshape(concat(overall, 0), shape))};
+  return {log(reshape(mw::concat(so_far, 0), shape)), log(reshape(mw::concat(overall, 0), shape))};
 }
 
 }  // namespace

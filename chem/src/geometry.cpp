@@ -14,12 +14,16 @@ constexpr double kLongestBond = 1.7;        // Among C, N and O.
 constexpr double kLongestToHydrogen = 1.3;  // From them. Drawings make all bonds about 1.5.
 constexpr float kFarthest = 1e4;            // Past it, f32 cannot hold a thousandth of an Å.
 
+bool is_organic(const Atom& atom) {
+  return atom.element == 1 || (atom.element >= 6 && atom.element <= 8);
+}
+
 // Benzene is truly flat, so a drawing is told by what cannot be: a carbon with four neighbours in
 // one plane, or a hydrogen as far from its carbon as the other carbons are.
 bool is_drawing(const Molecule& molecule, const Neighbours& near) {
   std::vector<int> neighbours(molecule.atoms.size());
   std::vector<float> to_holder(molecule.atoms.size(), HUGE_VALF);
-  const auto is_light = [&](Id atom) { return molecule.atoms[atom].element <= 8; };
+  const auto is_light = [&](Id atom) { return is_organic(molecule.atoms[atom]); };
   for (Index link = 0; link < near.atom.size(); ++link) {
     const Id atom = near.atom.ids()[link];
     ++neighbours[atom];
@@ -69,6 +73,12 @@ void check_geometry(const Molecule& molecule) {
   }
   const Neighbours near = find_neighbours(view<float>(coordinates, {count, 3}),
                                           Segments::uniform(1, count), kLongestBond);
+  const bool has_hydrogen = std::ranges::count(molecule.atoms, 1, &Atom::element) > 0;
+  if (near.atom.size() == 0 && count > 2 && has_hydrogen &&
+      std::ranges::all_of(molecule.atoms, is_organic)) {
+    throw InvalidArgument(
+        "no two atoms are near enough for a bond; coordinates must be in Å, not bohr");
+  }
   if (lies_flat(molecule) && is_drawing(molecule, near)) refuse_flat();
   for (Index link = 0; link < near.atom.size(); ++link) {
     if (near.distances.values<float>()[near.pair.ids()[link]] >= kOverlap) continue;

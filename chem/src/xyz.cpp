@@ -47,8 +47,9 @@ std::optional<std::string_view> value_of(std::string_view comment, std::string_v
   const std::size_t at = comment.find(fmt::format(" {}=", key));
   if (at == std::string::npos) return std::nullopt;
   const std::string_view rest = comment.substr(at + key.size() + 2);
-  return rest.starts_with('"') ? rest.substr(1, rest.find('"', 1) - 1)
-                               : rest.substr(0, rest.find(' '));
+  const bool enclosed = rest.find_first_of("\"'[{") == 0;
+  return enclosed ? rest.substr(1, rest.find_first_of("\"']}", 1) - 1)
+                  : rest.substr(0, rest.find(' '));
 }
 
 struct Columns {
@@ -57,8 +58,11 @@ struct Columns {
 };
 
 Columns columns_of(std::string_view line) {
-  std::string comment = fmt::format(" {}", in_lower_case(line));
-  std::ranges::replace(comment, '\t', ' ');
+  std::string comment;  // With one space before each word, but none beside "=".
+  for (const std::string_view word : words_of(line, " \t")) {
+    if (!word.starts_with('=') && !comment.ends_with('=')) comment += ' ';
+    comment += in_lower_case(word);
+  }
   if (value_of(comment, "lattice") &&
       value_of(comment, "pbc").value_or("t").find_first_of("t1") != std::string::npos) {
     throw InvalidArgument("the structure is periodic, and models take isolated molecules");

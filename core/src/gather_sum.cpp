@@ -8,15 +8,15 @@
 namespace molweave {
 namespace {
 
-constexpr std::string_view kOp = "gather_sum";
+constexpr std::string_view kGatherSum = "gather_sum";
 
 Shape checked_result_shape(const std::vector<GatherTerm>& terms) {
   if (terms.empty()) detail::fail<InvalidArgument>("gather_sum: there are no terms");
   Shape shape;
   for (const auto& [table, links] : terms) {
-    detail::check_numeric(kOp, table);
-    detail::check_same_dtype(kOp, terms.front().table, table);
-    detail::check_rows(kOp, "a table", table, links.source.count());
+    detail::check_numeric(kGatherSum, table);
+    detail::check_same_dtype(kGatherSum, terms.front().table, table);
+    detail::check_rows(kGatherSum, "a table", table, links.source.count());
     if (links.source.size() != links.target.size()) {
       detail::fail<ShapeError>("gather_sum: links have {} sources and {} targets",
                                links.source.size(), links.target.size());
@@ -44,7 +44,7 @@ std::vector<Id> sources_by_target(const Links& links) {
 
 Tensor gather_sum(const std::vector<GatherTerm>& terms, Activation activation) {
   Shape shape = checked_result_shape(terms);
-  Tensor sums = detail::allocate_result(kOp, std::move(shape), terms.front().table.dtype());
+  Tensor sums = detail::allocate_result(kGatherSum, std::move(shape), terms.front().table.dtype());
   std::vector<Tensor> tables(terms.size());
   std::vector<Links> reversed;
   std::vector<std::vector<Id>> reordered(terms.size());

@@ -54,7 +54,7 @@ void* this_threads_scratch() {
 }
 
 // Every task reads all of B, and may have to pack it, so there is at most one for each thread.
-void compute(const Kernels& kernels, const detail::Product& product) {
+void run_product(const Kernels& kernels, const detail::Product& product) {
   constexpr Index kMultiplyAddsPerTask = 2 << 20;
   const Index rows = product.a.rows;
   const Index tiles = (rows + kTileRows - 1) / kTileRows;
@@ -90,13 +90,13 @@ Tensor multiply(std::string_view op, const Tensor& a, const Tensor& b, const Mat
   if (result.size() == 0) return result;
   const Kernels& kernels = detail::kernels_for(a.dtype());
   const PackedMatrix* ready = options.transpose_b ? nullptr : detail::TensorAccess::packed(b);
-  compute(kernels,
-          {.a = left,
-           .b = right,
-           .packed_b = ready != nullptr && ready->is_for(kernels) ? ready->data() : nullptr,
-           .bias = bias ? detail::bytes_of(*bias) : nullptr,
-           .activation = activation,
-           .out = detail::mutable_bytes_of(result)});
+  run_product(kernels,
+              {.a = left,
+               .b = right,
+               .packed_b = ready != nullptr && ready->is_for(kernels) ? ready->data() : nullptr,
+               .bias = bias ? detail::bytes_of(*bias) : nullptr,
+               .activation = activation,
+               .out = detail::mutable_bytes_of(result)});
   detail::finish_activation(activation, result);
   return result;
 }

@@ -10,7 +10,7 @@
 namespace molweave {
 namespace {
 
-using SegmentOp = Tensor (*)(const Tensor&, const Segments&);
+using Reducer = Tensor (*)(const Tensor&, const Segments&);
 
 // Long sums go in two levels of fixed chunks: threads share the work, and less rounding builds up.
 Tensor chunked_sum(const Tensor& rows, const Segments& groups) {
@@ -26,7 +26,7 @@ Tensor chunked_sum(const Tensor& rows, const Segments& groups) {
                      Segments::uniform(groups.count(), chunks));
 }
 
-Tensor reduce(std::string_view name, SegmentOp op, const Tensor& x, Index axis) {
+Tensor reduce(std::string_view name, Reducer op, const Tensor& x, Index axis) {
   detail::check_numeric(name, x);
   axis = detail::checked_axis(name, x, axis);
   Shape shape = x.shape();

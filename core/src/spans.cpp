@@ -8,7 +8,7 @@
 namespace molweave {
 namespace {
 
-constexpr std::string_view kOp = "span_counts";
+constexpr std::string_view kSpanCounts = "span_counts";
 
 using Span = std::array<Index, 3>;
 
@@ -16,8 +16,9 @@ using Span = std::array<Index, 3>;
 Tensor as_set(std::string_view side, const Spans& spans, std::map<Span, Index>& numbers) {
   std::vector<Tensor> fields;
   for (const Tensor& field : {spans.begin, spans.end, spans.label}) {
-    detail::check_integers(kOp, side, field);
-    detail::check_shape(kOp, fmt::format("a field of {}", side), field, {spans.begin.size()});
+    detail::check_integers(kSpanCounts, side, field);
+    detail::check_shape(kSpanCounts, fmt::format("a field of {}", side), field,
+                        {spans.begin.size()});
     fields.push_back(cast(field, DType::kI64));
   }
   std::vector<Index> members;
@@ -27,8 +28,8 @@ Tensor as_set(std::string_view side, const Spans& spans, std::map<Span, Index>& 
                        fields[2].values<Index>()[i]};
     members.push_back(numbers.try_emplace(span, std::ssize(numbers)).first->second);
     if (seen[members.back()]) {
-      detail::fail<InvalidArgument>("{}: {} span {}, from {} to {} with label {}, is repeated", kOp,
-                                    side, i, span[0], span[1], span[2]);
+      detail::fail<InvalidArgument>("{}: {} span {}, from {} to {} with label {}, is repeated",
+                                    kSpanCounts, side, i, span[0], span[1], span[2]);
     }
     seen[members.back()] = true;
   }

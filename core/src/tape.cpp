@@ -10,17 +10,18 @@
 
 namespace molweave {
 namespace detail {
-namespace {
 
-constexpr Index kConstant = -1;  // The node of a tensor that is not on the tape.
-
-struct Node {
+struct TapeNode {
   Shape shape;
   DType dtype;
   std::vector<Index> inputs;
   BackwardRule rule;  // Empty for a watched tensor.
   Tensor result;      // Kept only if the rule reads it.
 };
+
+namespace {
+
+constexpr Index kConstant = -1;  // The node of a tensor that is not on the tape.
 
 // The sum of row-sparse gradients is all of their rows.
 Gradient joined(const std::vector<Gradient>& parts) {
@@ -52,7 +53,7 @@ class ScopedFlag {
 // The gradients gathered so far in one backward pass, by node.
 class GradientSums {
  public:
-  GradientSums(const std::deque<Node>& nodes, std::span<const Index> sources)
+  GradientSums(const std::deque<TapeNode>& nodes, std::span<const Index> sources)
       : nodes_(nodes), entries_(nodes.size()) {
     for (const Index source : sources) entries_[source].source = true;
     for (std::size_t node = 0; node < entries_.size(); ++node) {
@@ -98,7 +99,7 @@ class GradientSums {
     std::vector<Gradient> sparse;
   };
 
-  const std::deque<Node>& nodes_;
+  const std::deque<TapeNode>& nodes_;
   std::vector<Entry> entries_;
 };
 
@@ -115,7 +116,7 @@ class TapeState : public std::enable_shared_from_this<TapeState> {
   }
 
   Tensor append(Tensor result, std::span<const Tensor> inputs, BackwardRule rule, bool keep) {
-    Node node{.shape = result.shape(), .dtype = result.dtype(), .rule = std::move(rule)};
+    TapeNode node{.shape = result.shape(), .dtype = result.dtype(), .rule = std::move(rule)};
     for (const Tensor& input : inputs) node.inputs.push_back(node_of(input));
     TensorAccess::set_node(result, weak_from_this(), std::ssize(nodes_));
     if (keep) node.result = result;
@@ -139,7 +140,7 @@ class TapeState : public std::enable_shared_from_this<TapeState> {
     const Index last = node_of(output);
     sums.add(last, {full(output.shape(), 1, output.dtype())});
     for (Index number = last; number >= 0; --number) {
-      const Node& node = nodes_[number];
+      const TapeNode& node = nodes_[number];
       const std::optional<Gradient> grad = node.rule ? sums.take(number) : std::nullopt;
       InputGrads input_grads(node.inputs, sums);
       if (grad) node.rule(grad->dense(), node.result, input_grads);
@@ -153,7 +154,7 @@ class TapeState : public std::enable_shared_from_this<TapeState> {
   }
 
  private:
-  std::deque<Node> nodes_;  // A deque, because rules append while a node is being read.
+  std::deque<TapeNode> nodes_;  // A deque, because rules append while a node is being read.
   bool recording_ = true;
 };
 

@@ -146,7 +146,14 @@ class Pickle::Machine {
         top().state = state;
         break;
       }
-      case 'Q': push({.kind = Kind::kPersistent, .items = arguments(*pop())}); break;
+      case 'Q': {
+        Values id = arguments(*pop());
+        // PyTorch's older layout wraps the class of a module with its source text.
+        const bool is_class = id.size() > 1 && id[0]->text == "module";
+        push(is_class ? PickleValue{.kind = Kind::kName, .text = id[1]->text}
+                      : PickleValue{.kind = Kind::kPersistent, .items = std::move(id)});
+        break;
+      }
       default: return false;
     }
     return true;

@@ -56,6 +56,14 @@ void split_list_line(std::string_view text, Index fields, Records& records) {
   if (first_is_blank) records.add_cell("");
   text = trimmed(text);
   for (Index field = first_is_blank ? 2 : 1; !text.empty(); ++field) {
+    if (const std::size_t close = text.find("\" ", 1);
+        text.starts_with('"') &&
+        (close != kNowhere ? field < fields : text.size() > 1 && text.ends_with('"'))) {
+      const std::size_t length = std::min(close, text.size() - 1);
+      records.add_cell(text.substr(1, length - 1));
+      text.remove_prefix(skip(text, kGap, length + 1));
+      continue;
+    }
     std::size_t end =
         field == fields ? text.size() : std::min(text.find_first_of(kGap), text.size());
     if (const std::size_t next = skip(text, kGap, end); text.substr(next).starts_with('|')) {

@@ -15,7 +15,7 @@ enum class Quoting : std::uint8_t {
 Quoting split_delimited(std::string_view text, char delimiter, Records& records);
 
 /// At most `fields` fields set off by runs of white space; the last takes the rest of the line.
-/// A CXSMILES block stays with its SMILES.
+/// A field may be in quotes. A CXSMILES block stays with its SMILES.
 void split_list_line(std::string_view text, Index fields, Records& records);
 
 }  // namespace molweave::detail

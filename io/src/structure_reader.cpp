@@ -75,6 +75,10 @@ std::optional<Entry> next_sd_record(LineReader& lines) {
     const std::string& line = record[number];
     if (const auto name = field_name(line); name && number > kCountsLine) {
       entry.fields.emplace_back(*name, "");
+    } else if (line.starts_with('>') && number > kCountsLine &&
+               trimmed(record[number - 1]).empty()) {
+      entry.fields.emplace_back(trimmed(std::string_view(line).substr(1)),
+                                "");  // Such as "> DT12".
     } else if (entry.fields.size() == 1 || line.starts_with("M  END")) {
       entry.structure.append(line).append("\n");  // A second end shows that records ran together.
     } else if (std::string& value = entry.fields.back().second; !trimmed(line).empty()) {
@@ -104,16 +108,17 @@ std::string take_word(std::string_view& text, std::string_view ends) {
 
 void read_comment(std::string_view comment, Entry& entry) {
   comment = trimmed(comment);
-  if (comment.find('=') == std::string::npos) {
-    if (!comment.empty()) entry.fields.emplace_back("", comment);
-    return;
-  }
+  std::string prose(comment.find('=') == std::string::npos ? std::exchange(comment, {}) : "");
   while (!comment.empty()) {
     std::string key = take_word(comment, " \t=");
-    std::string value = "T";  // What a key on its own means.
-    if (comment.starts_with('=')) value = take_word(comment = trimmed(comment.substr(1)), " \t");
+    if (!comment.starts_with('=')) {
+      prose.append(prose.empty() ? "" : " ").append(key);
+      continue;
+    }
+    std::string value = take_word(comment = trimmed(comment.substr(1)), " \t");
     if (lowered(key) != "properties") entry.fields.emplace_back(std::move(key), std::move(value));
   }
+  if (!prose.empty()) entry.fields.emplace_back("", prose);
 }
 
 // A frame ends where the next count starts, so a wrong count costs no frame but its own.

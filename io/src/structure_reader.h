@@ -24,7 +24,8 @@ class StructureReader {
   struct Entry {
     Index line = 0;
     std::string structure;
-    /// An SD record's title, or a comment that is no list of keys and values, has an empty name.
+    /// An SD record's title, or the words of a comment that are no keys or values, have an empty
+    /// name.
     std::vector<std::pair<std::string, std::string>> fields;
   };
 

@@ -37,8 +37,8 @@ Records cut(std::string_view line, char delimiter) {
   return records;
 }
 
-bool has_cell(const Records& line, TableReader::CellTest test) {
-  for (Index column = 0; test != nullptr && column < line.width(0); ++column) {
+bool has_cell(const Records& line, TableReader::CellTest test, Index first_column = 0) {
+  for (Index column = first_column; test != nullptr && column < line.width(0); ++column) {
     if (test(trimmed(line.cell(0, column)))) return true;
   }
   return false;
@@ -69,6 +69,15 @@ std::optional<char> likeliest_delimiter(const std::vector<std::string>& sample,
     best = delimiter;
   }
   return best;
+}
+
+// Whether most lines have a SMILES in a cell other than their first.
+bool sets_off_later_smiles(const std::vector<std::string>& sample, char delimiter,
+                           TableReader::CellTest resembles_smiles) {
+  const auto has_one = [&](const std::string& line) {
+    return has_cell(cut(line, delimiter), resembles_smiles, 1);
+  };
+  return 2 * std::ranges::count_if(sample, has_one) >= std::ssize(sample);
 }
 
 bool is_blank(const Records& records, Index row) {
@@ -109,8 +118,14 @@ void TableReader::choose_delimiter(const std::vector<std::string>& sample,
            word.find('\t') == std::string_view::npos && resembles_smiles_(word);
   });
   const bool looks_like_list = extension != ".csv" && 2 * list_lines > std::ssize(sample);
-  if (!named_list && !looks_like_list) delimiter_ = likeliest_delimiter(sample, resembles_smiles_);
-  if (!delimiter_ && (extension == ".csv" || sample.front().starts_with('"'))) delimiter_ = ',';
+  // An id such as "NSC 123" starts as a list's line does.
+  const std::optional<char> likeliest = likeliest_delimiter(sample, resembles_smiles_);
+  if (!named_list && likeliest &&
+      (!looks_like_list || sets_off_later_smiles(sample, *likeliest, resembles_smiles_)))
+    delimiter_ = likeliest;
+  const bool one_quoted_cell =
+      sample.front().starts_with('"') && sample.front().find("\" \"") == std::string::npos;
+  if (!delimiter_ && (extension == ".csv" || one_quoted_cell)) delimiter_ = ',';
 }
 
 // A list has a SMILES and a name, unless a header names its fields.

@@ -14,7 +14,7 @@
 namespace molweave::detail {
 namespace {
 
-void skip(std::string_view& bytes, std::string_view gaps) {
+void drop_leading(std::string_view& bytes, std::string_view gaps) {
   bytes.remove_prefix(std::min(bytes.find_first_not_of(gaps), bytes.size()));
 }
 
@@ -29,7 +29,7 @@ bool take_line_of(std::span<Number> numbers, std::string_view& bytes) {
     number = static_cast<Number>(wide);
     rest.remove_prefix(end - rest.data());
     if (rest.find_first_of(" \t\r\n") != 0 && !rest.empty()) return false;
-    skip(rest, " \t");
+    drop_leading(rest, " \t");
   }
   if (rest.starts_with('\r')) rest.remove_prefix(1);
   if (!rest.starts_with('\n')) return false;  // So a last number that was cut short is noticed.
@@ -44,7 +44,7 @@ std::string read_rows(std::string_view bytes, bool as_text, WordVectors& result)
   for (Index row = 0; row < result.vectors.dim(0); ++row) {
     const std::span<float> vector =
         result.vectors.mutable_values<float>().subspan(row * width, width);
-    skip(bytes, "\r\n");
+    drop_leading(bytes, "\r\n");
     const std::size_t space = bytes.find(' ');
     if (space == std::string::npos)
       return fmt::format("the file ends after {} of {} words", row, result.vectors.dim(0));
@@ -75,11 +75,10 @@ WordVectors decode_word_vectors(std::string_view bytes) {
   }
   WordVectors result{.vectors = Tensor::uninitialized({count, width})};
   std::string fault = read_rows(bytes, true, result);
-  // Floats are all but never made of printable bytes alone.
-  const std::string_view first_vector =
-      bytes.substr(std::min(bytes.find(' '), bytes.size()), 1 + width * sizeof(float));
+  // Floats are all but never made of the bytes of decimal numbers alone.
+  const std::string_view first_vector = bytes.substr(std::min(bytes.find(' '), bytes.size()), 5);
   const bool printable = std::ranges::all_of(first_vector, [](char byte) {
-    return (byte >= ' ' && byte <= '~') || byte == '\n' || byte == '\r';
+    return std::string_view("0123456789+-.,eE \t\r\n").find(byte) != std::string::npos;
   });
   if (!fault.empty() && result.words.size() <= 1 && !printable)
     fault = read_rows(bytes, false, result);

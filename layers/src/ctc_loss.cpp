@@ -10,7 +10,7 @@
 namespace molweave {
 namespace {
 
-constexpr std::string_view kOp = "ctc_loss";
+constexpr std::string_view kCtcLoss = "ctc_loss";
 
 struct Plain {
   static constexpr double kZero = 0;
@@ -137,14 +137,14 @@ double sequence_loss(const detail::Frames& logits, Index sequence, const Chain& 
 Chain chain_of(std::span<const Index> labels, Index sequence, Index frames, Index classes,
                Index blank) {
   if (std::ssize(labels) > frames) {
-    detail::fail<InvalidArgument>("{}: sequence {} has {} labels and {} frames", kOp, sequence,
+    detail::fail<InvalidArgument>("{}: sequence {} has {} labels and {} frames", kCtcLoss, sequence,
                                   labels.size(), frames);
   }
   Chain chain{{blank}, frames, classes};
   for (const Index label : labels) {
     if (label < 0 || label >= classes || label == blank) {
       detail::fail<RangeError>(
-          "{}: sequence {} has the label {}; there are {} classes, and {} is the blank", kOp,
+          "{}: sequence {} has the label {}; there are {} classes, and {} is the blank", kCtcLoss,
           sequence, label, classes, blank);
     }
     chain.classes.insert(chain.classes.end(), {label, blank});
@@ -156,16 +156,17 @@ Chain chain_of(std::span<const Index> labels, Index sequence, Index frames, Inde
 
 Tensor ctc_loss(const Tensor& logits, const Tensor& labels, const Tensor& label_lengths,
                 const Tensor& logit_lengths, const CtcOptions& options) {
-  const detail::Frames frames(kOp, logits);
+  const detail::Frames frames(kCtcLoss, logits);
   const Index batch = frames.batch();
-  const Index blank = frames.checked_blank(kOp, options.blank);
-  const detail::LabelRows rows(kOp, labels);
+  const Index blank = frames.checked_blank(kCtcLoss, options.blank);
+  const detail::LabelRows rows(kCtcLoss, labels);
   if (rows.batch != batch)
-    detail::fail<ShapeError>("{}: {} rows of labels for a batch of {}", kOp, rows.batch, batch);
+    detail::fail<ShapeError>("{}: {} rows of labels for a batch of {}", kCtcLoss, rows.batch,
+                             batch);
   const std::vector<Index> label_counts =
-      detail::lengths_of(kOp, "label_lengths", label_lengths, batch, rows.width);
+      detail::lengths_of(kCtcLoss, "label_lengths", label_lengths, batch, rows.width);
   const std::vector<Index> frame_counts =
-      detail::lengths_of(kOp, "logit_lengths", logit_lengths, batch, frames.count());
+      detail::lengths_of(kCtcLoss, "logit_lengths", logit_lengths, batch, frames.count());
   std::vector<Chain> chains(batch);
   for (Index i = 0; i < batch; ++i)
     chains[i] = chain_of(rows[i].first(label_counts[i]), i, frame_counts[i], frames.width(), blank);

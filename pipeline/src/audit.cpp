@@ -44,13 +44,14 @@ bool conflict(std::span<const Target> targets, std::span<const double> labels, I
 void audit_molecules(const TrainingSet& set, std::span<const Target> targets,
                      std::span<const double> labels) {
   const std::size_t width = set.table().descriptor_columns().size();
-  Finding repeats, conflicts, mixtures, overlaps;
+  Finding repeats, conflicts, mixtures, overlaps, long_rows;
   std::map<std::pair<std::string_view, std::vector<double>>, Index> first_rows;
   for (const Index row : set.usable_rows()) {
     const auto descriptors = set.data().descriptors.subspan(row * width, width);
     const Index first =
         first_rows.try_emplace({set.identity(row), {descriptors.begin(), descriptors.end()}}, row)
             .first->second;
+    if (!set.table().surplus(set.records(), row).empty()) long_rows.add(row);
     if (first != row) repeats.add(row, first);
     if (first != row && conflict(targets, labels, first, row)) conflicts.add(row, first);
     if (set.table().format() != MoleculeFormat::kXyz &&
@@ -65,6 +66,7 @@ void audit_molecules(const TrainingSet& set, std::span<const Target> targets,
         overlaps.add(row, found->second);
     }
   }
+  long_rows.report(set, "rows with cells that have no column, and are not read");
   repeats.report(set, "rows that repeat a molecule");
   conflicts.report(set, "repeats whose labels conflict");
   mixtures.report(set, "salts or mixtures (--standardize keeps the largest fragment)");

@@ -19,7 +19,7 @@ using detail::Corpus;
 
 constexpr Index kTokensPerBlock = 1 << 14;
 
-void check_options(const EmbedOptions& options) {
+void check_ranges(const EmbedOptions& options) {
   const auto check = [](std::string_view name, auto value, double lowest, double highest) {
     if (static_cast<double>(value) >= lowest && static_cast<double>(value) <= highest) return;
     detail::fail<InvalidArgument>("embeddings: the {} is {}; expected {} to {}", name, value,
@@ -156,9 +156,11 @@ void run_steps(const ExampleSource& source, const EmbedOptions& options, Tensor&
         static_cast<float>(options.learning_rate *
                            (1 - (static_cast<double>(block) + 0.5) / static_cast<double>(blocks)));
     cbow_steps(steps);
-    return block;
+    return std::ssize(examples.windows);
   };
-  const auto report = [&](Index) {
+  Index windows = 0;
+  const auto report = [&](Index count) {
+    windows += count;
     if (options.on_progress)
       options.on_progress(static_cast<double>(++finished) / static_cast<double>(blocks));
   };
@@ -172,12 +174,16 @@ void run_steps(const ExampleSource& source, const EmbedOptions& options, Tensor&
               descend) &
           tbb::make_filter<Index, void>(tbb::filter_mode::serial_out_of_order, report),
       context);
+  if (windows == 0)
+    throw FileError(
+        "no token was left with a neighbour on its line; is each on a line of its own, or --sample "
+        "too low?");
 }
 
 }  // namespace
 
 Embeddings train_embeddings(const std::filesystem::path& corpus_path, const EmbedOptions& options) {
-  check_options(options);
+  check_ranges(options);
   const Corpus corpus(corpus_path, options);
   const Index words = std::ssize(corpus.words());
   if (options.input.on_message) {

@@ -101,24 +101,27 @@ Matches similar_molecules(const Embeddings& embeddings, std::string_view smiles,
   detail::MoleculeTable table(library, options.input);
   std::vector<std::string> header = table.columns();
   if (table.gains_smiles()) header.emplace_back("smiles");
-  stream_blocks(table, kMol2vecParsing, options, [&](detail::Block& block) {
-    block.rows.take_results(vectors_of(embeddings, block.rows.molecules));
-    return [&] {
-      for (Index row = 0; row < block.records.size(); ++row) {
-        if (!block.rows.results[row].ok()) continue;
-        const double cosine =
-            cosine_similarity(as_row(query.results.front()), as_row(block.rows.results[row]))
-                .item();
-        ranking.offer(static_cast<float>(cosine), [&] {
-          std::vector<std::string> cells;
-          for (Index column = 0; column < std::ssize(table.columns()); ++column)
-            cells.emplace_back(block.records.cell(row, column));
-          if (table.gains_smiles()) cells.push_back(block.rows.smiles[row]);
-          return cells;
-        });
-      }
-    };
-  });
+  const StreamSummary summary =
+      stream_blocks(table, kMol2vecParsing, options, [&](detail::Block& block) {
+        block.rows.take_results(vectors_of(embeddings, block.rows.molecules));
+        return [&] {
+          for (Index row = 0; row < block.records.size(); ++row) {
+            if (!block.rows.results[row].ok()) continue;
+            const double cosine =
+                cosine_similarity(as_row(query.results.front()), as_row(block.rows.results[row]))
+                    .item();
+            ranking.offer(static_cast<float>(cosine), [&] {
+              std::vector<std::string> cells;
+              for (Index column = 0; column < std::ssize(table.columns()); ++column)
+                cells.emplace_back(block.records.cell(row, column));
+              if (table.gains_smiles()) cells.push_back(block.rows.smiles[row]);
+              return cells;
+            });
+          }
+        };
+      });
+  table.say(fmt::format("searched {} of {} rows; {} failed", summary.rows - summary.failed_rows,
+                        summary.rows, summary.failed_rows));
   return ranking.under(std::move(header));
 }
 

@@ -82,7 +82,7 @@ StreamSummary featurize_file(const std::filesystem::path& input,
     }
     parsing = {.morgan_radius = morgan->radius};
   }
-  parsing.preparation.standardize = options.standardize;
+  parsing.preparation = {options.standardize, options.graphs.features};
   detail::check_distinct(output, input);
   detail::MoleculeTable table(input, options.stream.input,
                               {.representation = parsing.representation});

@@ -15,14 +15,24 @@ std::string finished_name(std::size_t network) { return fmt::format("finished.{}
 
 Journal::Journal(const TrainOptions& options, Identity identity)
     : options_(options), identity_(std::move(identity)) {
-  if (!options.resume) return;
   const std::string name = options.state_path.string();
-  std::error_code unreadable;
-  const bool found = exists(options.state_path, unreadable) || unreadable;
-  if (found) read();
-  if (options.input.on_message)
-    options.input.on_message(found ? "resuming from " + name
-                                   : "there is no " + name + ", so training starts afresh");
+  const auto say = [&](const std::string& message) {
+    if (options.input.on_message) options.input.on_message(message);
+  };
+  std::error_code error;
+  if (!exists(options.state_path, error)) {
+    if (options.resume) say("there is no " + name + ", so training starts afresh");
+  } else if (options.resume) {
+    read();
+    say("resuming from " + name);
+  } else {
+    rename(options.state_path, name + ".old", error);
+    if (error) fail<FileError>("{}: cannot set it aside: {}", name, error.message());
+    say(
+        fmt::format("starting afresh; {0} of an unfinished run is now {0}.old, and --resume would "
+                    "have carried on from it",
+                    name));
+  }
 }
 
 void Journal::read() {

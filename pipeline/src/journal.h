@@ -15,7 +15,7 @@ class Journal {
   using Identity = std::map<std::string, std::string>;
 
   /// If the options say to resume and there is a file, reads it. Throws FileError if it is damaged,
-  /// or if its run had another identity.
+  /// or if its run had another identity. Otherwise an earlier file is renamed, not overwritten.
   Journal(const TrainOptions& options, Identity identity);
 
   /// Fits the network, or as much of it as an earlier run has not. If job.on_step throws, the state

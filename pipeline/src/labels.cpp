@@ -27,8 +27,7 @@ bool starts_as_number(std::string_view cell) {
 
 // Among words these could be classes.
 bool stands_for_no_number(std::string_view cell) {
-  return is_one_of(cell, {"-", "--", "\u2013", "\u2014", "?", "none", "missing", "nt", "n.t.",
-                          "not tested", "not determined"});
+  return is_one_of(cell, {"-", "--", "\u2013", "\u2014", "none", "nt"});
 }
 
 bool could_be_classes(const LabelColumn::Census& census) {
@@ -46,40 +45,42 @@ bool could_be_target(const LabelColumn::Census& census) {
 }
 
 // Whole numbers that count the rows, are padded with zeros, or have an id's name.
-bool holds_ids(const MoleculeTable& table, const Records& records, Index column) {
-  bool counts_rows = records.size() > 2;
+bool holds_ids(const MoleculeTable& table, const Records& records, std::span<const Index> rows,
+               Index column) {
+  bool counts_rows = rows.size() > 2;
   bool padded = false;
   const auto value = [&](Index row) {
     return parse_number(trimmed(records.cell(row, column))).value_or(kMissing);
   };
-  for (Index row = 0; row < records.size(); ++row) {
+  for (const Index row : rows) {
     const std::string_view cell = trimmed(records.cell(row, column));
-    if (cell.find_first_not_of("0123456789") != std::string::npos && !is_missing(cell))
-      return false;
-    padded = padded || (cell.size() > 1 && cell.front() == '0');
-    counts_rows = counts_rows && value(row) - static_cast<double>(row) == value(0);
+    if (value(row) != std::floor(value(row)) && !is_missing(cell)) return false;
+    padded = padded || (cell.size() > 1 && cell.starts_with('0') && cell[1] != '.');
+    counts_rows =
+        counts_rows && value(row) - value(rows.front()) == static_cast<double>(row - rows.front());
   }
   const std::string name = table.column_name(column);
   const std::string_view last_word = std::string_view(name).substr(name.find_last_of(" _-") + 1);
   return counts_rows || padded || name.ends_with("ID") || name.ends_with("Id") ||
          is_one_of(last_word, {"", "id", "cid", "sid", "idx", "index", "no", "no.", "nr", "num",
-                               "#", "name", "row", "molregno"});
+                               "#", "name", "row", "number", "code", "key", "molregno"});
 }
 
 // Positive if the name sounds like the class of interest, negative if like its absence.
-int leaning(std::string_view name) {
+int leaning(std::string_view name, std::string_view other) {
   const std::string word = lowered(name);
   if (is_one_of(word, {"active", "true", "yes", "y", "t", "positive", "pos", "+", "high", "hit",
                        "toxic"}) ||
       word.ends_with('+'))
     return 1;
-  const bool negated = word.starts_with("non") || word.starts_with("not") ||
-                       word.starts_with("no ") || word.starts_with("in") || word.starts_with("un");
-  return is_one_of(word, {"false", "no", "n", "f", "negative", "neg", "low", "decoy"}) ||
+  // "insoluble" and "non-binder" are their opposites with a prefix.
+  const bool negated = word.size() > other.size() && word.ends_with(lowered(other));
+  return negated ||
+                 is_one_of(word, {"inactive", "false", "no", "n", "f", "negative", "neg", "low",
+                                  "decoy"}) ||
                  word.ends_with('-')
-             ? -2
-         : negated ? -1
-                   : 0;
+             ? -1
+             : 0;
 }
 
 }  // namespace
@@ -89,7 +90,8 @@ Index only_target_column(const MoleculeTable& table, const Records& records,
   std::vector<Index> candidates;
   std::vector<std::string> names;
   for (Index column = 0; column < std::ssize(table.columns()); ++column) {
-    if (table.is_input(column) || column == splits_column || holds_ids(table, records, column) ||
+    if (table.is_input(column) || column == splits_column ||
+        holds_ids(table, records, rows, column) ||
         !could_be_target(LabelColumn(table, records, column).census(rows))) {
       continue;
     }
@@ -110,7 +112,7 @@ LabelColumn::LabelColumn(const MoleculeTable& table, const Records& records, Ind
     : table_(table),
       records_(records),
       column_(column),
-      format_(records, column, table.delimiter()),
+      format_(table.number_format(records, column)),
       relations_(table.companion(column, {"relation", "qualifier", "operator"})) {
   for (Index row = 0; row < records.size() && !is_numeric_; ++row)
     is_numeric_ = starts_as_number(text(row));
@@ -215,11 +217,12 @@ void LabelColumn::choose_classes(const Census& found, const TargetChoices& choic
         subject, classes.size(),
         quoted_list(std::span(classes).first(std::min<std::size_t>(classes.size(), 4))));
   }
-  const auto preference = [&](const std::string& name) {
+  const auto preference = [&](const std::string& name, const std::string& other) {
     return std::pair(std::ranges::count(choices.positive_classes, lowered(name), lowered),
-                     leaning(name));
+                     leaning(name, other));
   };
-  if (preference(classes[0]) > preference(classes[1])) std::swap(classes[0], classes[1]);
+  if (preference(classes[0], classes[1]) > preference(classes[1], classes[0]))
+    std::swap(classes[0], classes[1]);
 }
 
 double LabelColumn::label(Index row, const Target& target) const {

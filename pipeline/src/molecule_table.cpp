@@ -71,7 +71,7 @@ void MoleculeTable::find_smiles(const TableNeeds& needs) {
   announce(layout.header_row);
 }
 
-// By the names given, by those that the model knows, or as the only columns of molecules.
+// By the names given, or those that the model knows. If it knows none, in the order of the file.
 void MoleculeTable::find_components(const TableNeeds& needs) {
   const auto is_here = [&](const std::string& name) { return find_column(name).has_value(); };
   const bool usual =
@@ -79,13 +79,14 @@ void MoleculeTable::find_components(const TableNeeds& needs) {
   molecule_columns_.clear();
   for (const std::string& name : usual ? needs.usual_columns : options_.smiles_columns)
     molecule_columns_.push_back(column(name));
-  if (molecule_columns_.empty())
+  if (molecule_columns_.empty() && needs.usual_columns.empty())
     molecule_columns_ = columns_of_molecules(sample_, next_in_sample_, std::ssize(columns_));
   if (std::ssize(molecule_columns_) == needs.components) return;
   fail<FileError>(
-      "{}: the model takes {} molecules in a row, and {} columns hold SMILES; name them, in order, "
-      "with --smiles-columns",
-      name(), needs.components, molecule_columns_.size());
+      "{}: the model takes {} molecules in a row{}; name their columns, in order, with "
+      "--smiles-columns",
+      name(), needs.components,
+      needs.usual_columns.empty() ? "" : ", " + quoted_list(needs.usual_columns));
 }
 
 void MoleculeTable::find_descriptors(const TableNeeds& needs) {
@@ -97,8 +98,7 @@ void MoleculeTable::find_descriptors(const TableNeeds& needs) {
   for (const std::string& name : named.empty() && needs.descriptors ? *needs.descriptors : named) {
     if (is_input(column(name)))
       fail<InvalidArgument>("column {} is given two roles", in_quotes(name));
-    descriptor_columns_.emplace_back(column(name),
-                                     NumberFormat(sample_, column(name), delimiter()));
+    descriptor_columns_.emplace_back(column(name), number_format(sample_, column(name)));
   }
 }
 
@@ -117,8 +117,17 @@ void MoleculeTable::announce(std::optional<Index> header_row) const {
 }
 
 void MoleculeTable::take_header(Index row) {
-  for (Index column = 0; column < std::max(sample_.width(row), molecule_columns_.front() + 1);
-       ++column) {
+  std::map<Index, Index> rows_by_width;
+  for (Index below = row + 1; below < sample_.size(); ++below) {
+    if (++rows_by_width[sample_.width(below)] > rows_by_width[usual_width_])
+      usual_width_ = sample_.width(below);
+  }
+  // R writes no header above its row names.
+  const Index smiles = molecule_columns_.front();
+  if (usual_width_ == sample_.width(row) + 1 && smiles > 0 &&
+      names_smiles(sample_.cell(row, smiles - 1)))
+    columns_.emplace_back();
+  for (Index column = 0; column < sample_.width(row) || std::ssize(columns_) <= smiles; ++column) {
     columns_.emplace_back(sample_.cell(row, column));
   }
   next_in_sample_ = row + 1;
@@ -233,6 +242,19 @@ std::string MoleculeTable::surplus(const Records& records, Index row) const {
     message.append(" \"").append(records.cell(row, column)).append("\"");
   }
   return message;
+}
+
+std::string MoleculeTable::misfit(const Records& records, Index row) const {
+  const Index width = records.width(row);
+  const Index expected = std::ssize(columns_);
+  if (holds_structures()) return {};
+  if (!delimiter() && expected > 2 && width < expected) {
+    return fmt::format("{} cells for {} columns, and spaces do not show which are blank", width,
+                       expected);
+  }
+  const bool pushed_out = usual_width_ > 0 && width > std::max(expected, usual_width_) &&
+                          used_width(records, row) == expected;
+  return pushed_out ? fmt::format("{} cells for {} columns", width, expected) : "";
 }
 
 std::string MoleculeTable::place(const Records& records, Index row, Index column) const {

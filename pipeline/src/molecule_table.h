@@ -38,6 +38,9 @@ class MoleculeTable {
   }
   /// Whether the column is one of those.
   bool is_input(Index column) const;
+  NumberFormat number_format(const Records& records, Index column) const {
+    return {records, column, delimiter(), options_.file.decimal_mark};
+  }
   const MoleculeLimits& limits() const { return options_.limits; }
   MoleculeFormat format() const { return format_; }
   /// Whether the file is SD or XYZ, even if its molecules are read from a field of SMILES.
@@ -64,6 +67,8 @@ class MoleculeTable {
 
   /// If a row has text past the last column, what it is; else empty. Its cells may have slipped.
   std::string surplus(const Records& records, Index row) const;
+  /// Any other sign that they have, which matters only if cells beyond the first are read.
+  std::string misfit(const Records& records, Index row) const;
   /// Such as `train.csv:418: column "smiles"`.
   std::string place(const Records& records, Index row, Index column) const;
   /// That of the row's molecule.
@@ -84,6 +89,7 @@ class MoleculeTable {
   InputOptions options_;
   Records sample_;  // The first rows, read to find the layout.
   Index next_in_sample_ = 0;
+  Index usual_width_ = 0;
   std::vector<std::string> columns_;
   std::vector<Index> molecule_columns_;
   std::vector<std::pair<Index, NumberFormat>> descriptor_columns_;

@@ -16,8 +16,9 @@ std::string_view without_relation(std::string_view cell);
 
 class NumberFormat {
  public:
-  /// As the column's cells in `records` show it.
-  NumberFormat(const Records& records, Index column, std::optional<char> delimiter);
+  /// With the decimal mark given, or else as the cells in `records` show it.
+  NumberFormat(const Records& records, Index column, std::optional<char> delimiter,
+               std::optional<char> mark);
 
   bool has_decimal_commas() const { return mark_ == ','; }
   std::optional<double> read(std::string_view text) const;

@@ -69,16 +69,22 @@ ParsedRows parse_rows(const MoleculeTable& table, const Records& records, ParseO
     for (const Index column : columns) texts.push_back(records.cell(row, column));
   }
   ParsedRows rows = parse_texts(texts, options, std::ssize(columns));
-  // Text seldom holds a tab, so cells between tabs have not slipped: BindingDB's rows are just
-  // longer.
-  const bool in_place = table.holds_structures() || table.delimiter() == '\t' ||
-                        (surplus == Surplus::kWarn && columns == std::vector<Index>{0} &&
-                         table.descriptor_columns().empty());
+  const bool first_cell_only = surplus == Surplus::kWarn && columns == std::vector<Index>{0} &&
+                               table.descriptor_columns().empty();
+  const bool reads_numbers = surplus == Surplus::kRefuse || !table.descriptor_columns().empty();
   for (Index row = 0; row < records.size(); ++row) {
     Prediction& result = rows.results[row];
+    if (reads_numbers) result.error = joined(result.error, table.misfit(records, row));
     result.error = joined(result.error, read_descriptors(table, records, row, rows.descriptors));
+    // Stray tabs add a cell or two. BindingDB adds a dozen, at the end, for each further chain.
+    const bool extended =
+        table.delimiter() == '\t' && records.width(row) > std::ssize(table.columns()) + 3;
     const std::string extra = table.surplus(records, row);
-    result.ok()&& in_place ? result.warning = extra : result.error = joined(result.error, extra);
+    if (result.ok() && (first_cell_only || extended || table.holds_structures())) {
+      result.warning = extra;
+    } else {
+      result.error = joined(result.error, extra);
+    }
     if (!result.ok()) rows.molecules[row * columns.size()] = {};
   }
   return rows;

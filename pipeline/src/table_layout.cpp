@@ -43,12 +43,12 @@ class LayoutSearch {
   }
 
   // The header is the fullest row above the first molecule.
-  std::optional<TableLayout> by_content() const {
+  std::optional<TableLayout> by_content(Index top_row = 0) const {
     std::vector<Index> columns;
     for (Index row = 0; row < sample_.size(); ++row) {
       while (std::ssize(columns) < sample_.width(row)) columns.push_back(std::ssize(columns));
     }
-    const std::optional<Index> column = likeliest(columns, 0);
+    const std::optional<Index> column = likeliest(columns, top_row);
     if (!column) return std::nullopt;
     TableLayout layout{.smiles_column = *column};
     if (hints_.has_header)
@@ -142,7 +142,14 @@ TableLayout find_layout(const Records& sample, const LayoutHints& hints) {
   if (const auto layout = search.by_name(is_called(hints.wanted))) return *layout;
   if (const auto layout = search.by_first_row(is_called(hints.wanted))) return *layout;
   if (const auto layout = search.by_name(is_called(hints.usual))) return *layout;
-  if (const auto layout = search.by_name(names_smiles)) return *layout;
+  if (const auto layout = search.by_name(names_smiles)) {
+    // "scaffold_smiles" does not outrank "structure". If both hold molecules, this asks.
+    const bool exact =
+        lowered(trimmed(sample.cell(layout->header_row.value_or(0), layout->smiles_column))) ==
+        "smiles";
+    if (!exact && !hints.is_list) search.by_content(layout->header_row.value_or(0));
+    return *layout;
+  }
   // A list's header says "SMILES" or is not taken for one, since a bad row is better than a lost
   // one.
   if (hints.is_list && !hints.has_header)

@@ -31,12 +31,16 @@ TrainingPlan plan_training(const TrainOptions& options) {
     for (const std::string& note : start.notes) {
       if (options.input.on_message) options.input.on_message("warning: " + note);
     }
+    if (const std::string& model = start.architecture.options.model; model != network.model) {
+      detail::fail<InvalidArgument>("{0} is a {1} model, so it needs --model {1}",
+                                    options.checkpoint.string(), model);
+    }
     plan.preparation = preparation_of(start);
     network = start.architecture.options;
     network.dropout = options.network.dropout;
     network.shared_encoder =
         network.shared_encoder || (network.components == 1 && options.network.shared_encoder);
-    const NetworkOptions usual;
+    const NetworkOptions usual = default_recipe(network.model).network;
     if (options.network.head_layers != usual.head_layers)
       network.head_layers = options.network.head_layers;
     if (options.network.head_width != usual.head_width)

@@ -24,24 +24,33 @@ TrainingRound::TrainingRound(const TrainingSet& set, const TrainOptions& options
   model_.architecture.descriptors = set.descriptors(train_rows_);
   model_.featurization = current_featurization(batching_.representation, plan.preparation);
   model_.smiles_columns = set.table().smiles_column_names();
+  const bool has_geometry = batching_.representation == Representation::kGeometry;
+  for (const Index row : has_geometry ? train_rows_ : std::span<const Index>()) {
+    for (const Atom& atom : set.data().molecules[row].atoms) model_.elements.insert(atom.element);
+  }
   if (plan.checkpoint) take_from_checkpoint(*plan.checkpoint);
   labels_ = set.labels(targets());
-  if (batching_.representation == Representation::kGeometry) add_geometry();
+  const auto has_offsets = [](const Target& target) { return !target.element_offsets.empty(); };
+  if (has_geometry && std::ranges::none_of(targets(), has_offsets))
+    fit_element_offsets(model_.architecture.targets, examples(), train_rows_);
 }
 
-// The last layer, and the scaling that it was trained for, carry over only to the same targets.
+// The last layer, and the scaling that it was trained for, carry over only to the same targets, and
+// for a model that reads coordinates, only if it knows every element.
 void TrainingRound::take_from_checkpoint(const ModelData& checkpoint) {
   Architecture& architecture = model_.architecture;
-  const bool same_targets = std::ranges::equal(
-      architecture.targets, checkpoint.architecture.targets, [](const Target& a, const Target& b) {
-        return a.name == b.name && a.type == b.type && a.classes == b.classes;
-      });
+  const bool same_targets =
+      std::ranges::includes(checkpoint.elements, model_.elements) &&
+      std::ranges::equal(architecture.targets, checkpoint.architecture.targets,
+                         [](const Target& a, const Target& b) {
+                           return a.name == b.name && a.type == b.type && a.classes == b.classes;
+                         });
   if (same_targets) architecture.targets = checkpoint.architecture.targets;
   if (std::ranges::equal(architecture.descriptors, checkpoint.architecture.descriptors, {},
                          &Descriptor::name, &Descriptor::name)) {
     architecture.descriptors = checkpoint.architecture.descriptors;
   }
-  model_.elements = checkpoint.elements;
+  if (same_targets) model_.elements = checkpoint.elements;
   const std::string last_layer =
       fmt::format("head.{}.", checkpoint.architecture.options.head_layers);
   const std::string first_encoder = encoder_name(0) + ".";
@@ -58,14 +67,6 @@ void TrainingRound::take_from_checkpoint(const ModelData& checkpoint) {
                     member.values()[id]);
       }
     }
-  }
-}
-
-void TrainingRound::add_geometry() {
-  for (Target& target : model_.architecture.targets) target.element_offsets.clear();
-  fit_element_offsets(model_.architecture.targets, examples(), train_rows_);
-  for (const Index row : train_rows_) {
-    for (const Atom& atom : set_.data().molecules[row].atoms) model_.elements.insert(atom.element);
   }
 }
 

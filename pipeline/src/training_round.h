@@ -30,7 +30,6 @@ class TrainingRound {
 
  private:
   void take_from_checkpoint(const ModelData& checkpoint);
-  void add_geometry();
   Examples examples() const;
   void report(Index network, const FitJob& job, const FitProgress& step) const;
   std::map<std::string, std::string> settings() const;

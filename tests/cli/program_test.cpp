@@ -83,7 +83,8 @@ TEST_F(Program, LetsFlagsInAnyOrderChangeAModelsDefaults) {
 }
 
 TEST_F(Program, TrainsAndUsesEmbeddings) {
-  ASSERT_EQ(run("embed train - -o w.txt --dim 4 --min-count 1", "a b c d\nb a e\n").status, 0);
+  ASSERT_EQ(
+      run("embed train - -o w.txt --dim 4 --min-count 1 --sample 0", "a b c d\nb a e\n").status, 0);
   EXPECT_THAT(run("embed similar w.txt a --top 1").out,
               testing::MatchesRegex("word,similarity\n[b-e],[-0-9.]+\n"));
   EXPECT_EQ(nlohmann::json::parse(run("embed evaluate w.txt --analogies - --json", "a b c z\n")

@@ -59,10 +59,13 @@ TEST_F(Embed, RepeatsASeedOnAnyThreads) {
 TEST_F(Embed, ReadsAnyTextAndRejectsTooLittle) {
   const auto text = scratch.write(
       "text", "b caf\xe9 café " + std::string(1001, 'x') + std::string(17 << 20, ' ') + "a a a");
-  EXPECT_THAT(train_embeddings(text, {.min_count = 1}).words(), ElementsAre("a", "café", "b"));
+  EXPECT_THAT(train_embeddings(text, {.min_count = 1, .sample = 0}).words(),
+              ElementsAre("a", "café", "b"));
   EXPECT_FAILS(train_embeddings(scratch.write("few", "a a b"), {.min_count = 2}), FileError,
                "lower --min-count");
   EXPECT_FAILS(train_embeddings(scratch.write("none", "")), FileError, "0 of its 0");
+  EXPECT_FAILS(train_embeddings(scratch.write("lone", "a\nb\n"), {.min_count = 1}), FileError,
+               "neighbour");
   EXPECT_FAILS(train_embeddings(text, {.negatives = 64}), InvalidArgument, "negatives is 64");
 }
 

@@ -122,13 +122,13 @@ TEST_F(RealTables, PubchemsAndBindingdbsExportsTrain) {
   const TrainResult pubchem = trained(
       "PUBCHEM_RESULT_TAG,PUBCHEM_SID,PUBCHEM_CID,PUBCHEM_EXT_DATASOURCE_SMILES,PUBCHEM_ACTIVITY_"
       "OUTCOME\n"
-      "RESULT_TYPE,,,,\nRESULT_DESCR,,,,\n1,842121,702,CCO,Inactive\n2,842122,6341,CCN,Active\n3,842123,6334,CCC,inactive\n4,842124,,CCS,Active\n"s
-          .replace(0, 18, "PUBCHEM_RESULT_ID"));
+      "RESULT_TYPE,,,,\nRESULT_DESCR,,,,\n1,842121,702,CCO,Inactive\n2,842122,6341,CCN,Active\n3,"
+      "842123,6334,CCC,inactive\n4,842124,,CCS,Active\n");
   EXPECT_THAT(pubchem.model.targets().at(0).classes, ElementsAre("Inactive", "Active"));
   const TrainResult bindingdb = trained(
       "BindingDB Reactant_set_id\tLigand SMILES\tName\tKi (nM)\n"
       "7\tC[C@H](N)O |r|\t\"odd\" name\t 0.24\n9\tCCN\tb\t>10000\tsecond "
-      "chain\tP12345\n4\tCCC\tc\t-\n",
+      "chain\tP12345\t1ABC\tkinase\n4\tCCC\tc\t-\n",
       "data.tsv");
   EXPECT_EQ(std::tuple(bindingdb.rows.train, bindingdb.rows.failed, bindingdb.rows.unlabelled),
             std::tuple(2, 0, 1));
@@ -157,24 +157,50 @@ TEST_F(RealTables, AnyTwoValuesAreBinary) {
   EXPECT_THAT(classes("+", "-"), ElementsAre("-", "+"));
   EXPECT_THAT(classes("inhibitor", "non-inhibitor"), ElementsAre("non-inhibitor", "inhibitor"));
   EXPECT_THAT(classes("soluble", "insoluble"), ElementsAre("insoluble", "soluble"));
-  options.positive_classes = {"AGONIST"};
+  options.positive_classes = {"ANTAGONIST"};
   options.schedule.epochs = 200;
   const Model model =
       trained("smiles,y\nC,agonist\nN,antagonist\nCC,Agonist\nNN,antagonist\n").model;
   model.save(scratch / "m.mw");
-  const Rows rows = predicted(Model::load(scratch / "m.mw"), "C\n");
+  const Rows rows = predicted(Model::load(scratch / "m.mw"), "N\n");
   EXPECT_THAT(rows.at(0), ElementsAre("smiles", "y_pred", "status"));
   EXPECT_GT(std::stof(rows.at(1).at(1)), 0.9);
   EXPECT_FAILS(evaluate(Predictor(model), scratch.write("e.csv", "smiles,y\nC,agnist\n")),
                FileError, "e.csv:2: column \"y\": \"agnist\" is not one of");
-  EXPECT_FAILS(classes("a", "b"), InvalidArgument, "has the class \"AGONIST\"");
+  EXPECT_FAILS(classes("a", "b"), InvalidArgument, "has the class \"ANTAGONIST\"");
+}
+
+TEST_F(RealTables, NoLabelComesFromTheWrongCell) {
+  const auto mean_of_b = [&](std::string_view table, const std::string& name) {
+    options.target_columns = {"b"};
+    return trained(table, name).model.targets().at(0).mean;
+  };
+  EXPECT_EQ(mean_of_b("smiles\ta\tb\n1\tCCO\t1\t7\n2\tCCN\t2\t7\n", "row_names.tsv"), 7);
+  EXPECT_EQ(mean_of_b("\"smiles\" \"a\" \"b\"\n\"CCO\" \"x y\" 7\n", "quoted.txt"), 7);
+  EXPECT_EQ(mean_of_b("smiles\ta\tb\nCCO\t1\t7\nCCN\t\t2\t3\n", "stray_tab.tsv"), 7);
+  EXPECT_EQ(mean_of_b("smiles b c\nCCO 7 1\nCCN  5\n", "gap.smi"), 7);
+  EXPECT_EQ(mean_of_b("smiles,b,note\nCCO,7,\nCCC,7,x\nCCN,1,5,\n", "pushed.csv"), 7);
+  EXPECT_EQ(mean_of_b("smiles\ta\tb\nCCO\t1,5\t7,125\n", "commas.txt"), 7.125);
+  EXPECT_FAILS(mean_of_b("smiles;a;b\nCCO;1,5;1.250\nCCN;2,25;850\n", "thousands.csv"), FileError,
+               "thousands separator");
+  options.input.file.decimal_mark = '.';
+  EXPECT_EQ(mean_of_b("smiles;a;b\nCCO;1,5;1.250\n", "told.csv"), 1.25);
+}
+
+TEST_F(RealTables, NoOtherColumnIsTakenForTheMolecule) {
+  EXPECT_THAT(
+      names_in("name\tcanonical_smiles\nNSC 123\tCCO\nNSC 124\tCCN\nNSC 125\tCCC\n", "in.txt"),
+      ElementsAre("NSC 123", "NSC 124", "NSC 125"));
+  EXPECT_FAILS(names_in("structure,scaffold_smiles\nCCc1ccccc1,c1ccccc1\n"), FileError,
+               "all hold SMILES");
 }
 
 TEST_F(RealTables, IdsAreNeverTakenForTheTarget) {
   EXPECT_EQ(
       trained("Compound ID,plate,smiles,y\n4711,007,C,5\n815,012,N,9\n").model.targets().at(0).name,
       "y");
-  EXPECT_FAILS(trained("cid,smiles\n4711,C\n815,N\n702,O\n"), FileError, "no column holds numbers");
+  EXPECT_FAILS(trained("cid,smiles\n4711.0,C\n815.0,N\n702.0,O\n"), FileError,
+               "no column holds numbers");
 }
 
 TEST_F(RealTables, TheAuditFindsRepeatsSaltsAndOverlap) {
@@ -229,7 +255,8 @@ TEST_F(RealTables, SeveralMoleculesAndDescriptorsAreAllLearnedFrom) {
   EXPECT_EQ(rows.at(2).back(), "error: the descriptor \"T\" is missing");
   EXPECT_THAT(rows.at(3).back(),
               HasSubstr("unclosed ring; the descriptor \"T\", \"warm\", is not a number"));
-  EXPECT_EQ(predicted(model, "a,b,T\nCCCO,CCN,300.5\n").at(1).at(3), rows[1][3]);
+  EXPECT_FAILS(predicted(model, "solvent,smiles,T\nCCN,CCCO,300.5\n"), FileError,
+               "\"solute\", \"solvent\"; name their columns");
   EXPECT_FAILS(predicted(model, "smiles,T\nCCO,300\n"), FileError, "takes 2 molecules in a row");
   EXPECT_FAILS(Predictor(model).predict_one("CCO"), ShapeError, "takes 2 and 1 in each row");
 }
@@ -287,6 +314,9 @@ TEST_F(Resuming, RefusesAnotherRunOrADamagedState) {
   EXPECT_FAILS(finished_bytes(), FileError, "differed in its seed");
   scratch.write("state", detail::read_file(options.state_path).substr(0, 999));
   EXPECT_FAILS(finished_bytes(), FileError, "state: cannot resume: the checksum");
+  options.resume = false;
+  finished_bytes();
+  EXPECT_EQ(detail::read_file(scratch / "state.old").size(), 999U);
 }
 
 // The stored run was stopped in its second network.

@@ -60,6 +60,8 @@ TEST(Xyz, SaysWhatIsWrong) {
            {"1\n\nC 0 1e300 0", "not finite"},
            {"2\n\nC 0 0 0\nO 0 0 0.11", "overlap"},
            {"1\nLattice=\"9 0 0 0 9 0 0 0 9\"\nC 0 0 0", "periodic"},
+           {"1\nLattice = \"9 0 0 0 9 0 0 0 9\" pbc=[F, F, T]\nC 0 0 0", "periodic"},
+           {"3\n\nO 0 0 0\nH 1.8 0 0.1\nH -0.45 1.75 0", "bohr"},
            {"5\n\nC 0 0 0\nH 1.1 0 0\nH -1.1 0 0\nH 0 1.1 0\nH 0 -1.1 0", "flat"},
            {"3\n\nO 0 0 0\nH 1.5 0 0\nH -0.75 1.3 0", "flat"}}) {
     EXPECT_THAT(parse_molecule(text, kXyzFrame).error, HasSubstr(cause)) << text;
@@ -182,7 +184,7 @@ class Structures : public testing::Test {
 };
 
 TEST_F(Structures, SdFieldsBecomeColumnsWhereverTheyFirstAppear) {
-  std::string file = ethanol_block() + ">  <IC50>  (1)\n>1000\n\n> <note>\ntwo\nlines\n\n$$$$\n\n";
+  std::string file = ethanol_block() + ">  <IC50>  (1)\n>1000\n\n> note\ntwo\nlines\n\n$$$$\n\n";
   for (int record = 0; record < 1100; ++record) file += ethanol_block() + "$$$$\n";
   const Rows rows =
       predicted(graph_model, "no_extension", file + ethanol_block() + "> <late>\n007\n$$$$\n\n\n");
@@ -203,11 +205,11 @@ TEST_F(Structures, ABrokenFrameCostsNoOther) {
                               "2\nid=a note=\"x \\\"y\\\"\" flag\n" + atoms + "3\nid = b\n" +
                                   atoms + "\n2\n17\n" + atoms + "1\nid=d\nXe 0 0 0\n");
   ASSERT_EQ(rows.size(), 5U);
-  EXPECT_THAT(rows[0], ElementsAre("id", "note", "flag", "comment", "y_pred", "status"));
-  EXPECT_THAT(rows[1], ElementsAre("a", "x \"y\"", "T", "", rows[3][4], "ok"));
+  EXPECT_THAT(rows[0], ElementsAre("id", "note", "comment", "y_pred", "status"));
+  EXPECT_THAT(rows[1], ElementsAre("a", "x \"y\"", "flag", rows[3][3], "ok"));
   EXPECT_THAT(rows[2],
-              ElementsAre("b", "", "", "", "", "error: 3 atoms are declared and 2 lines follow"));
-  EXPECT_EQ(rows[3][3], "17");
+              ElementsAre("b", "", "", "", "error: 3 atoms are declared and 2 lines follow"));
+  EXPECT_EQ(rows[3][2], "17");
   EXPECT_EQ(rows[4].back(), "warning: no training molecule had Xe");
 }
 
@@ -238,6 +240,12 @@ TEST_F(Structures, ElementOffsetsAreFittedInDoublePrecision) {
   EXPECT_NEAR(target.element_offsets.at(6), -23749.001, 1e-6);
   EXPECT_NEAR(target.element_offsets.at(8), -47103.002, 1e-6);
   EXPECT_NEAR(target.mean, 0.125, 1e-5);
+  train(scratch / "energies.xyz", options).model.save(scratch / "first.mw");
+  options.checkpoint = scratch / "first.mw";
+  const Target tuned = train(scratch.write("carbon.xyz", "1\nenergy=-5.5\nC 0 0 0\n"), options)
+                           .model.targets()
+                           .at(0);
+  EXPECT_EQ(tuned.element_offsets, target.element_offsets);
   options.split.method = SplitMethod::kScaffold;
   EXPECT_FAILS(train(scratch / "energies.xyz", options), InvalidArgument, "no scaffolds");
 }

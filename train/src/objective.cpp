@@ -101,6 +101,10 @@ double Objective::total_loss(const Parameters& parameters, const Batch& batch) c
 Objective::Step Objective::differentiate(Parameters& parameters, const Batch& batch,
                                          RandomKey key) const {
   const Parameters before = parameters;
+  const Index fullest =
+      std::ranges::max_element(batch.pieces, {},
+                               [](const Batch::Piece& piece) { return piece.labels.dim(0); }) -
+      batch.pieces.begin();
   std::vector<Step> steps(batch.pieces.size());
   parallel_tasks(std::ssize(steps), [&](Index number) {
     Tape tape;
@@ -108,7 +112,7 @@ Objective::Step Objective::differentiate(Parameters& parameters, const Batch& ba
     const Tensor loss = loss_of(context, batch.pieces[number]);
     steps[number] = {loss.item(),
                      tape.gradients(loss / std::max(batch.label_count, 1.0), context.parameters())};
-    if (number == 0) context.store_statistics(parameters);
+    if (number == fullest) context.store_statistics(parameters);
   });
   Step& total = steps.front();
   for (std::size_t i = 1; i < steps.size(); ++i) total.total_loss += steps[i].total_loss;

@@ -37,7 +37,7 @@ class Objective {
     double total_loss = 0;
     std::vector<Tensor> gradients;  // Of the mean loss.
   };
-  /// Also stores the statistics of the first piece in `parameters`.
+  /// Also stores the statistics of the piece with the most rows in `parameters`.
   Step differentiate(Parameters& parameters, const Batch& batch, RandomKey key) const;
 
  private:

@@ -25,17 +25,16 @@ class CbowStepper {
   }
 
   // Rows are scattered over tables larger than the caches, but are known in advance.
+  // `number` is not the first.
   HWY_INLINE void prefetch(Index number) const {
     const CbowExample example = steps_.examples[number];
-    const auto fetch = [&](const float* table, Id row) HWY_ATTR {
-      for (Index i = 0; i < steps_.width; i += kCbowRowStep)
-        __builtin_prefetch(table + row * steps_.width + i, 1);
-    };
     fetch(steps_.inputs,
           steps_.tokens[HWY_MIN(example.centre + Index{8}, std::ssize(steps_.tokens) - 1)]);
     fetch(steps_.outputs, steps_.tokens[example.centre]);
-    for (Index k = 0; k < steps_.negative_count; ++k)
-      fetch(steps_.outputs, steps_.negatives[number * steps_.negative_count + k]);
+    const Id* negatives = steps_.negatives + number * steps_.negative_count;
+    for (Index k = 0; k < steps_.negative_count; ++k) {
+      if (negatives[k] != negatives[k - steps_.negative_count]) fetch(steps_.outputs, negatives[k]);
+    }
   }
 
  private:
@@ -44,6 +43,12 @@ class CbowStepper {
   template <int kCount>
   struct Vectors {};
   static constexpr Index kStep = kLanes<D>;
+
+  // GCC takes a function that only prefetches for one without effect, unless it is inlined first.
+  HWY_INLINE void fetch(const float* table, Id row) const {
+    for (Index i = 0; i < steps_.width; i += kCbowRowStep)
+      __builtin_prefetch(table + row * steps_.width + i, 1);
+  }
 
   // Calls body(a number of vectors, their first column) to cover a row.
   template <class Body>
@@ -134,7 +139,7 @@ class CbowStepper {
 };
 
 inline void cbow(const CbowSteps& steps) {
-  constexpr Index kAhead = 2;
+  constexpr Index kAhead = 3;
   CbowStepper stepper(steps);
   for (Index number = 0; number < std::ssize(steps.examples); ++number) {
     if (number + kAhead < std::ssize(steps.examples)) stepper.prefetch(number + kAhead);

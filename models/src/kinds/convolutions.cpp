@@ -41,6 +41,7 @@ ModelKind gcn_model() {
 
 ModelKind gin_model() {
   return {.representation = Representation::kBonds,
+          .recipe = {.network = {.width = 128}, .schedule = {.peak_rate = 2e-3}},
           .make_encoder = make<ConvolutionEncoder<Convolution::kGin>>,
           .training_rows = 8192};
 }

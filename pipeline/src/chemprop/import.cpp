@@ -208,6 +208,7 @@ std::string add_config(const std::filesystem::path& model, ChempropOptions& opti
     if (key == "add-h") options.hydrogens = Hydrogens::kAdded;
     if (key == "keep-h" && options.hydrogens != Hydrogens::kAdded)
       options.hydrogens = Hydrogens::kKept;
+    if (key == "ignore-chirality") refuse_chemprop("--ignore-chirality");
     if (key == "ignore-stereo") options.ignore_stereo = true;
   }
   if (found)

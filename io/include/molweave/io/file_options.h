@@ -12,6 +12,7 @@ namespace molweave {
 struct FileOptions {
   std::optional<char> delimiter;  ///< A space stands for runs of white space, as in a SMILES list.
   std::string encoding;           ///< A name that iconv knows, such as "CP1251".
+  std::optional<char> decimal_mark;
   std::optional<Index> header_line;  ///< From 1; the lines above it are passed over. 0 for none.
 
   Index max_line_mb = 16;  ///< Also of a record that has several lines.

@@ -49,6 +49,7 @@ struct TrainOptions {
 
   /// A model or a bare encoder, ours or Chemprop's, to start from. It gives the features and the
   /// network, but for the dropout, and for sizes of the head that are not the defaults.
+  /// `network.model` must name its model.
   std::filesystem::path checkpoint;
   ChempropOptions chemprop;
 
