@@ -39,6 +39,7 @@ struct Tagged {
 Tagged tagged(const std::string& smiles) {
   static const auto kPatterns = [] {
     std::vector<std::unique_ptr<RDKit::ROMol>> patterns;
+    patterns.reserve(kGroups.size());
     for (const char* smarts : kGroups) patterns.emplace_back(RDKit::SmartsToMol(smarts));
     return patterns;
   }();

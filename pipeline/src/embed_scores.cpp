@@ -57,9 +57,8 @@ Tensor ranks_of(std::span<const double> values) {
   std::ranges::sort(sorted);
   std::vector<double> ranks;
   for (const double value : values) {
-    const auto ties = std::ranges::equal_range(sorted, value);
-    ranks.push_back(
-        static_cast<double>((ties.begin() - sorted.begin()) - (sorted.end() - ties.end())));
+    const auto [first, last] = std::equal_range(sorted.begin(), sorted.end(), value);
+    ranks.push_back(static_cast<double>((first - sorted.begin()) - (sorted.end() - last)));
   }
   return tensor<double>(ranks, {1, std::ssize(ranks)});
 }

@@ -99,7 +99,8 @@ class ExampleSource {
     const RandomKey key = RandomKey(options_.seed).derive("examples").derive(block);
     Index draws = 0;
     Examples examples;
-    auto& [tokens, windows, negatives] = examples;
+    auto& tokens = examples.tokens;
+    auto& windows = examples.windows;
     Id begin = 0;
     const auto end_sentence = [&] {
       const auto end = static_cast<Id>(tokens.size());
@@ -119,8 +120,8 @@ class ExampleSource {
       }
     }
     end_sentence();
-    negatives.resize(windows.size() * options_.negatives);
-    for (Id& word : negatives) word = noise_(key.bits(draws++));
+    examples.negatives.resize(windows.size() * options_.negatives);
+    for (Id& word : examples.negatives) word = noise_(key.bits(draws++));
     return examples;
   }
 

@@ -88,7 +88,7 @@ TEST_F(Embed, WritesAndReadsBothFormats) {
 }
 
 TEST_F(Embed, RefusesDamagedVectors) {
-  for (const auto& [bytes, cause] : std::vector<std::pair<std::string, std::string>>{
+  for (const auto& damaged : std::vector<std::pair<std::string, std::string>>{
            {"", "not a file of word vectors"},
            {"the 0.1 0.2\n", "not a file of word vectors"},
            {"9999999999 300\na 1\n", "too short"},
@@ -99,7 +99,7 @@ TEST_F(Embed, RefusesDamagedVectors) {
            {"2 1\na 1\na 2\n", "twice"},
            {"1 1\na nan\n", "not finite"},
            {"1 2\na \0\0\x80\x3f\0"s, "is not followed by 2 numbers"}}) {
-    EXPECT_FAILS(loaded(bytes), FileError, cause) << bytes;
+    EXPECT_FAILS(loaded(damaged.first), FileError, damaged.second) << damaged.first;
   }
 }
 
