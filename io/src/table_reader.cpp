@@ -118,11 +118,11 @@ void TableReader::choose_delimiter(const std::vector<std::string>& sample,
            word.find('\t') == std::string_view::npos && resembles_smiles_(word);
   });
   const bool looks_like_list = extension != ".csv" && 2 * list_lines > std::ssize(sample);
+  if (!named_list) delimiter_ = likeliest_delimiter(sample, resembles_smiles_);
   // An id such as "NSC 123" starts as a list's line does.
-  const std::optional<char> likeliest = likeliest_delimiter(sample, resembles_smiles_);
-  if (!named_list && likeliest &&
-      (!looks_like_list || sets_off_later_smiles(sample, *likeliest, resembles_smiles_)))
-    delimiter_ = likeliest;
+  if (delimiter_ && looks_like_list &&
+      !sets_off_later_smiles(sample, *delimiter_, resembles_smiles_))
+    delimiter_.reset();
   const bool one_quoted_cell =
       sample.front().starts_with('"') && sample.front().find("\" \"") == std::string::npos;
   if (!delimiter_ && (extension == ".csv" || one_quoted_cell)) delimiter_ = ',';
@@ -183,8 +183,7 @@ bool TableReader::is_row_of_its_own(std::string_view line) const {
 }
 
 // An open quote takes in more lines only if one of them closes it soundly, and none is a whole row
-// with a molecule. Otherwise it was a
-// stray, and costs no row but its own.
+// with a molecule. Otherwise it was a stray, and costs no row but its own.
 void TableReader::read_delimited(std::string_view line, Records& records) {
   if (split_delimited(line, *delimiter_, records) != Quoting::kOpen) return;
   const bool first_is_whole = records.width(records.size() - 1) == last_width_;
